@@ -1,7 +1,8 @@
 import type { ChangeRule } from './change';
-import type { Surroundings } from './cluster';
+import type { Cluster, Surroundings } from './cluster';
 import type { Manifest } from './manifest';
 import type { ManifestIndex } from './manifest-index';
+import type { Contest } from './precedence';
 import type { Rule } from './rule';
 import type { Cloud } from './settings';
 import type { ReadRoute } from './route';
@@ -40,6 +41,9 @@ export interface BalancerReader {
    * the shared one's name for messages.
    */
   loadBalancerOf?(entry: Manifest, surroundings: Surroundings): Manifest | string;
+
+  /** Where several objects set one thing, and which of them counts. Asked only if it has claimed something. */
+  contests?(cluster: Cluster): readonly Contest[];
 
   /** Every annotation that its controller reads or writes. */
   readonly annotations: readonly AnnotationCatalog[];

@@ -52,7 +52,9 @@ export type HopFacts = Pick<
   | 'upgrades'
   | 'healthCheck'
   | 'release'
-  | 'sources'
+  | 'source'
+  | 'timeouts'
+  | 'proxyProtocol'
 >;
 
 /** The way from a balancer to one backend. */

@@ -61,7 +61,26 @@ export interface Timeout {
   readonly seconds: number;
   /** `lifetime` cuts a busy WebSocket too; `idle` only a silent one; `request` only requests, long polls included. */
   readonly kind: 'lifetime' | 'idle' | 'request';
+  /** Where a hop has several: what to call this one, such as `stream idle timeout`. */
+  readonly name?: string;
+  /** How to raise this one, as a sentence, if the balancer's `advice.timeout` does not say. */
+  readonly advice?: string;
 }
+
+/**
+ * Whose address a pod sees on a hop to pod addresses: the balancer's own in the cloud's `network`, the `client`'s, or
+ * that of a proxy's `pods`. What is absent is not known.
+ * @internal
+ */
+export type Source =
+  | { readonly kind: 'network'; readonly ranges?: readonly string[] }
+  | { readonly kind: 'client' }
+  | {
+      readonly kind: 'pods';
+      readonly namespace?: string;
+      /** Some of the pods' labels. */
+      readonly labels?: ReadonlyMap<string, string>;
+    };
 
 /** @internal */
 export interface HealthCheck {
@@ -118,6 +137,12 @@ export interface Advice {
   readonly backendTls?: string;
   /** How to make it speak plaintext to the pod. */
   readonly backendPlain?: string;
+  /** How to make it speak HTTP/2, and so gRPC, to the pod. */
+  readonly http2?: string;
+  /** How to make it speak HTTP/1.1 to the pod. */
+  readonly http1?: string;
+  /** How to make it send the PROXY protocol's header. */
+  readonly proxyProtocol?: string;
   /** How to send to pod addresses instead of nodes or the Service. */
   readonly podTargets?: string;
   /** How to keep the certificate off port 80. */
@@ -175,8 +200,21 @@ export interface TrafficPath {
    * @internal
    */
   readonly affinity: Fact<Affinity>;
-  /** @internal */
+  /**
+   * Whether each connection starts with the PROXY protocol's header. Absent when that is not known.
+   * @internal
+   */
+  readonly proxyProtocol?: Fact<boolean>;
+  /**
+   * The timeout that strikes first.
+   * @internal
+   */
   readonly timeout: Fact<Timeout>;
+  /**
+   * All that limit a slow response, defaults included, where there are more than that one.
+   * @internal
+   */
+  readonly timeouts?: readonly Fact<Timeout>[];
   /**
    * Whether a WebSocket upgrade gets through.
    * @internal
@@ -190,10 +228,10 @@ export interface TrafficPath {
   /** @internal */
   readonly release: Release;
   /**
-   * CIDR ranges that a NetworkPolicy must admit, where they are fixed.
+   * Where the traffic comes from. If absent: the vendor's `proxy`, if it has one.
    * @internal
    */
-  readonly sources?: readonly string[];
+  readonly source?: Source;
   /**
    * Whether a route may name the Service's `targetPort` in place of its `port`.
    * @internal

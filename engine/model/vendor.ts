@@ -1,5 +1,6 @@
 import type { Habits } from './habits';
 import type { Manifest } from './manifest';
+import type { Proxy } from './proxy';
 import type { BalancerReader } from './reader';
 import type { CustomSchemas } from './schema';
 import type { ServiceProvider } from './service-provider';
@@ -7,6 +8,8 @@ import type { ServiceProvider } from './service-provider';
 /** All that the engine knows of one vendor. */
 export interface Vendor {
   readonly readers: readonly BalancerReader[];
+  /** Its pods, if its balancers run in the cluster. */
+  readonly proxy?: Proxy;
   /** The `schemas.json` that is generated from its `crds.ts`. */
   readonly schemas?: CustomSchemas;
   /** Its kinds whose names other projects use too, each with the API groups in which it is this vendor's. */

@@ -55,7 +55,7 @@ function faultAt(path: TrafficPath, target: Target, port: number, policies: Mani
     .filter((rule) => opens(rule, target, port));
   if (rules.some((rule) => !rule.get('from').items.length)) return undefined;
   const peers = rules.flatMap((rule) => rule.get('from').items);
-  const sources = path.target.value === 'node' ? [] : (path.sources ?? []);
+  const sources = (path.target.value !== 'node' && path.source?.kind === 'network' && path.source.ranges) || [];
   const missing = sources.filter((range) => !peers.some((peer) => covers(peer.get('ipBlock', 'cidr').string, range)));
   if (sources.length ? !missing.length : peers.some((peer) => mayBeBalancer(peer, path))) return undefined;
   const from = missing.length ? missing.map((cidr) => `{ipBlock: {cidr: ${cidr}}}`).join(', ') : undefined;

@@ -84,7 +84,14 @@ export const gkeGatewayReader: BalancerReader = {
           const facts = readBackend(index, balancer, link.backend);
           const affinity = hasStrongCookie ? withSteadier(facts.affinity) : facts.affinity;
           const protocol = protocolOf(link);
-          return { ...facts, protocol, affinity, target: fact('pod'), upgrades: fact(true), sources: GOOGLE_RANGES };
+          return {
+            ...facts,
+            protocol,
+            affinity,
+            target: fact('pod'),
+            upgrades: fact(true),
+            source: { kind: 'network', ranges: GOOGLE_RANGES },
+          };
         },
       ),
     );

@@ -140,7 +140,7 @@ function readBackend(index: ManifestIndex, balancer: GoogleBalancer, backend: Ba
     protocol: http2 ? fact(AppProtocol.HTTP2, http2) : fact(AppProtocol.HTTP),
     target,
     upgrades: fact(true),
-    sources: GOOGLE_RANGES,
+    source: { kind: 'network', ranges: GOOGLE_RANGES },
     backendProtocol: servicePort ? readProtocol(servicePort) : UNKNOWN,
     affinity: known
       ? readAffinity(balancer, affinity?.get('affinityType'), affinity?.get('affinityCookieTtlSec').number)

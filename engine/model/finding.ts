@@ -50,6 +50,7 @@ export function toFinding(rule: RuleDescription, problem: Problem): KeyedFinding
   return {
     ...{ rule: rule.id, severity, kind, name, namespace, field: formatPath(path) },
     ...{ file: origin.file, line: origin.lineOf?.(path), construct: origin.construct, message, fix },
+    ...origin.rendered?.patchAt?.(path),
     ...{ key: findingKey(rule.id, at.manifest, at, subject), at, subject, restsOn, extent, edits },
   };
 }

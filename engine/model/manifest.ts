@@ -10,6 +10,19 @@ export interface Origin {
   readonly construct?: string;
   /** The line, from 1, of the value at a path or else of its nearest ancestor. Called only for findings. */
   lineOf?(path: FieldPath): number;
+  /** Set if a tool made the object. `file` is then a template or a base, which only resembles it and must not be edited. */
+  readonly rendered?: Rendered;
+}
+
+/** How an object was made from its sources. */
+export interface Rendered {
+  readonly tool: 'helm' | 'kustomize';
+  /** The name of its target, which is also that of its cluster. */
+  readonly target: string;
+  /** The folder of the chart or overlay, spelled as `file` is. */
+  readonly folder: string;
+  /** Where a patch sets the value at a path, if one does. Called only for findings. */
+  patchAt?(path: FieldPath): { readonly file: string; readonly line: number } | undefined;
 }
 
 function descend(from: Field, keys: FieldPath, start = 0): Field {

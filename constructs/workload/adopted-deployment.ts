@@ -8,7 +8,8 @@ import { stopOf } from './own-hook';
 import { drainPod } from './pod-drain';
 import { addPullSecrets, type Container, type PodSpec } from './pod-spec';
 import { type AppPorts, declaredPort, namedPorts, portReference, runningContainers } from './ports';
-import { DEFAULT_SETTLING, type Pace, paceOf, safeStrategy } from './rollout';
+import { type Pace, paceOf } from '../../engine/model/pod-stop';
+import { DEFAULT_SETTLING, safeStrategy } from './rollout';
 import { type AppWorkload, type Finish, withDeclared } from './workload';
 
 interface Metadata extends JsonObject {

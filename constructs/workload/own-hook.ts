@@ -1,5 +1,6 @@
 import { refuse } from '../../engine/model/errors';
 import { type JsonObject, Manifest } from '../../engine/model/manifest';
+import { onlySleeps } from '../../engine/model/pod-stop';
 import { type PreStop, preStopOf, shellScriptOf } from '../../engine/model/pre-stop';
 import type { ShutdownPlan } from '../../engine/model/shutdown-plan';
 import type { Container } from './pod-spec';
@@ -60,10 +61,6 @@ export function stopOf(app: Container, plan: ShutdownPlan, ownGrace = USUAL_GRAC
 
 function effectOf({ image }: Container, preStop: object): PreStop {
   return preStopOf(new Manifest({ spec: { image, lifecycle: { preStop } } }).get('spec'), {});
-}
-
-function onlySleeps(command: readonly string[]): boolean {
-  return /^(\S*\/)?sleep \d+[smh]?;?$/.test((shellScriptOf(command) ?? command.join(' ')).trim());
 }
 
 /** A hook that sleeps and then runs a command, in the command's own shell if it has one. */

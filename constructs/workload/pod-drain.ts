@@ -1,18 +1,13 @@
 import { DrainEnv } from '../../engine/model/declared';
 import type { JsonObject } from '../../engine/model/manifest';
-import { Kubernetes } from '../../engine/model/settings';
+import { beacon, BEACON_PORT, BEACON_PROBE, BUSYBOX, BUSYBOX_RESOURCES } from '../../engine/model/pod-stop';
+import { sleepAction, timeToFail } from '../../engine/model/pod-stop';
 import { stopOf } from './own-hook';
 import type { Container, PodSpec } from './pod-spec';
 import { freePort } from './ports';
-import { timeToFail } from './probes';
 import { type PodProxy, proxyBefore } from './proxy';
 import { securityContextOf } from './security';
 import type { InAppTimings, ShutdownPlan } from '../../engine/model/shutdown-plan';
-
-const BUSYBOX = 'docker.io/library/busybox:1.37.0';
-const BUSYBOX_RESOURCES = { requests: { cpu: '5m', memory: '16Mi' }, limits: { memory: '32Mi' } };
-const BEACON_PORT = 19099;
-const BEACON_PROBE = { periodSeconds: 1, timeoutSeconds: 1, failureThreshold: 2 };
 
 /** Seconds from a pod's deletion until its beacon has made it unready. */
 export const BEACON_TIME_TO_UNREADY = timeToFail(BEACON_PROBE);
@@ -32,16 +27,16 @@ export function drainPod(pod: PodSpec, app: Container, drain: PodDrain): void {
   const { plan, kubernetes, sidecarImage = BUSYBOX } = drain;
   const stop = stopOf(app, plan, drain.ownGrace ?? (app.lifecycle?.preStop ? pod.terminationGracePeriodSeconds : 0));
   pod.terminationGracePeriodSeconds = Math.max(stop.grace, pod.terminationGracePeriodSeconds ?? 0);
-  if (stop.sleep) app.lifecycle = { ...app.lifecycle, preStop: stop.hook ?? sleep(stop.sleep, kubernetes) };
+  if (stop.sleep) app.lifecycle = { ...app.lifecycle, preStop: stop.hook ?? sleepAction(stop.sleep, kubernetes) };
   if (plan.inApp) app.env = [...(app.env ?? []), ...drainEnv(plan.inApp, drain)];
   // Ordinary containers all get SIGTERM together, so one that the app may need sleeps until the app must be done.
   const outlast = plan.inApp?.deadline ?? stop.grace - 5;
   for (const other of pod.containers.filter((container) => container !== app)) {
-    other.lifecycle = { ...other.lifecycle, preStop: other.lifecycle?.preStop ?? sleep(outlast, kubernetes) };
+    other.lifecycle = { ...other.lifecycle, preStop: other.lifecycle?.preStop ?? sleepAction(outlast, kubernetes) };
   }
   if (stop.helperHook) addHelper(pod, hookCaller(sidecarImage, stop.helperHook));
   if (drain.proxy && plan.proxy) addHelper(pod, proxyBefore(app, drain.proxy, plan.proxy, plan.failsReadiness));
-  else if (plan.failsReadiness && !plan.inApp) addHelper(pod, beacon(pod, sidecarImage));
+  else if (plan.failsReadiness && !plan.inApp) addHelper(pod, beacon(freePort(pod, BEACON_PORT), sidecarImage));
 }
 
 function addHelper(pod: PodSpec, helper: Container): void {
@@ -50,13 +45,6 @@ function addHelper(pod: PodSpec, helper: Container): void {
     seccompProfile: { type: 'RuntimeDefault' },
   });
   pod.containers.push({ ...helper, securityContext });
-}
-
-/** An API server before 1.30 drops the native hook without a word; the other needs `sleep` in the image. */
-function sleep(seconds: number, kubernetes: number): JsonObject {
-  return kubernetes >= Kubernetes.NATIVE_SLEEP
-    ? { sleep: { seconds } }
-    : { exec: { command: ['sleep', `${seconds}`] } };
 }
 
 function drainEnv(timings: InAppTimings, { plan, readinessPath }: PodDrain): JsonObject[] {
@@ -68,21 +56,6 @@ function drainEnv(timings: InAppTimings, { plan, readinessPath }: PodDrain): Jso
     [DrainEnv.FAIL_READINESS]: plan.failsReadiness,
     [DrainEnv.KEEP_ALIVE]: timings.keepAlive,
   }).flatMap(([name, value]) => (value === undefined ? [] : [{ name, value: String(value) }]));
-}
-
-/**
- * A container that only listens. It has no preStop, so it stops as soon as the pod is deleted, and its probe makes the
- * pod unready while the app sleeps and serves on. Process 1 ignores SIGTERM unless it traps it.
- */
-function beacon(pod: PodSpec, image: string): Container {
-  const port = freePort(pod, BEACON_PORT);
-  return {
-    name: 'evenkeel-drain',
-    image,
-    command: ['sh', '-c', `trap 'exit 0' TERM; nc -ll -p ${port} -e true & wait`],
-    readinessProbe: { tcpSocket: { port }, ...BEACON_PROBE },
-    resources: BUSYBOX_RESOURCES,
-  };
 }
 
 /** A hook does one thing, so an app that sleeps cannot also be called. This container calls it. */

@@ -18,11 +18,6 @@ export function defaultStartup({ httpGet, tcpSocket, exec, grpc, timeoutSeconds 
   return { httpGet, tcpSocket, exec, grpc, periodSeconds: 2, timeoutSeconds, failureThreshold: 150 };
 }
 
-/** The longest that the kubelet takes to mark a container unready. */
-export function timeToFail({ periodSeconds = 10, failureThreshold = 3, timeoutSeconds = 1 }: Probe): number {
-  return periodSeconds * failureThreshold + timeoutSeconds;
-}
-
 export type HealthTarget = Pick<RouteIntent, 'healthPath' | 'healthPort' | 'probe'>;
 
 /** The fields of `httpGet`, `tcpSocket` and `grpc`. */

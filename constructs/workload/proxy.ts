@@ -2,7 +2,7 @@ import { ProxyEnv } from '../../engine/model/drain-proxy';
 import type { ProxyTimings } from '../../engine/model/shutdown-plan';
 import type { Container } from './pod-spec';
 import { declaredPort, probeByNumber } from './ports';
-import { timeToFail } from './probes';
+import { timeToFail } from '../../engine/model/pod-stop';
 import { POD_IP, PROXY_SCRIPT, proxyConfigs, type ProxyPorts, READY_PATH } from './proxy-config';
 
 export const PROXY_NAME = 'evenkeel-proxy';

@@ -34,7 +34,7 @@ export function compareSeverity(a: Severity, b: Severity): number {
  * A finding with the data that logic goes by. Its `message` and `fix` are only ever shown.
  * @internal
  */
-export interface KeyedFinding extends Finding, Pick<Problem, 'at' | 'subject' | 'restsOn' | 'extent' | 'edits'> {
+export interface KeyedFinding extends Finding, Pick<Problem, 'at' | 'subject' | 'restsOn' | 'extent' | 'paths'> {
   /**
    * The rule, the object, the field and the subject. It stays the same when lines move, lists are reordered or the
    * message is reworded. Like faults in two items of one list share a key, so count them when you compare.
@@ -44,14 +44,14 @@ export interface KeyedFinding extends Finding, Pick<Problem, 'at' | 'subject' | 
 
 /** @internal */
 export function toFinding(rule: RuleDescription, problem: Problem): KeyedFinding {
-  const { at, message, fix, severity = rule.severity, subject, restsOn, extent, edits } = problem;
+  const { at, message, fix, severity = rule.severity, subject, restsOn, extent, paths } = problem;
   const { kind, name, namespace, origin } = at.manifest;
   const { path } = at;
   return {
     ...{ rule: rule.id, severity, kind, name, namespace, field: formatPath(path) },
     ...{ file: origin.file, line: origin.lineOf?.(path), construct: origin.construct, message, fix },
     ...origin.rendered?.patchAt?.(path),
-    ...{ key: findingKey(rule.id, at.manifest, at, subject), at, subject, restsOn, extent, edits },
+    ...{ key: findingKey(rule.id, at.manifest, at, subject), at, subject, restsOn, extent, paths },
   };
 }
 

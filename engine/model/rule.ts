@@ -43,19 +43,10 @@ export interface Problem {
    */
   readonly extent?: number;
   /**
-   * The edits that cure it, if they take no guess.
+   * The paths that have this fault, if it was found on paths. `fix` cures each.
    * @internal
    */
-  readonly edits?: readonly FieldEdit[];
-}
-
-/**
- * Sets a field to a value or, with none, removes it.
- * @internal
- */
-export interface FieldEdit {
-  readonly at: Field;
-  readonly value?: unknown;
+  readonly paths?: readonly TrafficPath[];
 }
 
 /** What a rule sees: one cluster's final manifests. */

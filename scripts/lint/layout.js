@@ -13,7 +13,9 @@ const LAYERS = [
   'constructs/output',
   'constructs/workload',
   'constructs/cdk8s-private',
+  'engine/cures',
   'engine/registry',
+  'engine/fix',
   'engine/translate',
   'engine/changes',
   'engine/validation',
@@ -21,6 +23,9 @@ const LAYERS = [
   'engine/balancers',
   'engine/model',
 ];
+
+/** The two lists of vendors. */
+const REGISTRIES = ['engine/registry', 'engine/cures'];
 
 const inRepository = (file) => relative(ROOT, file).split(sep).join('/').replace(/\.ts$/, '');
 const layerOf = (path) => LAYERS.findIndex((layer) => `${path}/`.startsWith(`${layer}/`));
@@ -36,11 +41,11 @@ function objection(from, to) {
     return to.split('/')[0] === from.split('/')[0] ? undefined : 'Import from the package by its name.';
   }
   if (layerOf(from) < 0) return /^(engine|constructs)\//.test(from) ? 'Add this folder to LAYERS.' : undefined;
-  if (from.startsWith('engine/') && to === 'engine/registry') return 'Take the registry as an argument.';
+  if (from.startsWith('engine/') && REGISTRIES.includes(to)) return 'Take the registry as an argument.';
   if (to === 'constructs' || (layerOf(to) >= 0 && layerOf(to) < layerOf(from))) return 'Imports point down.';
   if (!vendorOf(to) || vendorOf(to) === vendorOf(from)) return undefined;
   if (vendorOf(from)) return 'Vendors never import each other. Move what they have in common to balancers/shared.';
-  return from === 'engine/registry' || from.startsWith('constructs/')
+  return REGISTRIES.includes(from) || from.startsWith('constructs/')
     ? undefined
     : 'Reach a vendor through the registry.';
 }

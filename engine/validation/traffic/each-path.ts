@@ -31,18 +31,20 @@ export function eachPath(
   concern: Concern = 'wiring',
 ): Rule['check'] {
   return ({ cluster, report }) => {
-    const kept = new Map<Manifest, Map<string, Problem>>();
+    const kept = new Map<Manifest, Map<string, Problem & { paths: TrafficPath[] }>>();
     for (const path of busyFirst(cluster).concat(concern === 'rollout' ? rollingInternalPaths(cluster) : [])) {
       const problems = judge(path, cluster);
       if (!problems) continue;
       for (const found of [problems].flat()) {
         const problem = found && asItMatters(found, path, concern);
         if (!problem || (topic && hasFaultyAnnotation(path, cluster, topic))) continue;
-        const places = kept.get(problem.at.manifest) ?? new Map<string, Problem>();
+        const places = kept.get(problem.at.manifest) ?? new Map<string, Problem & { paths: TrafficPath[] }>();
         const place = problem.at === path.at ? destinationOf(path) : problem.at.path.join('/');
         const rival = places.get(place);
+        const paths = rival?.paths ?? [];
+        paths.push(path);
         if (!rival || (path.share && isWorse(problem, rival))) {
-          kept.set(problem.at.manifest, places.set(place, problem));
+          kept.set(problem.at.manifest, places.set(place, { ...problem, paths }));
         }
       }
     }

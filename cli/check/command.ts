@@ -12,7 +12,7 @@ import { painter } from '../report/terminal';
 import { inputErrorsText, textReport } from '../report/text';
 import { assumptionNotes } from './assumptions';
 import { check, type CheckReport } from './check';
-import { FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from './options';
+import { COMPLETE_FLAG, FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from './options';
 import { survey } from './survey';
 import { REGISTRY } from '../../engine/registry';
 
@@ -35,6 +35,7 @@ export const command: Command = {
     format: { value: 'NAME', choices: FORMATS, description: 'How to print the report (default: text)' },
     ...FAIL_ON_FLAG,
     ...SETTINGS_FLAGS,
+    ...COMPLETE_FLAG,
   },
   async run(args, io) {
     const config = optionsOf(args, io);

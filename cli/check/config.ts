@@ -40,6 +40,7 @@ export function loadConfig(named: string | undefined, cwd: string, stated: Optio
       platform: stated.settings.platform ?? settings.platform,
       kubernetes: stated.settings.kubernetes ?? settings.kubernetes,
       webSockets: stated.settings.webSockets ?? settings.webSockets,
+      complete: stated.settings.complete,
     },
     suppressions: list.items.map(suppressionIn),
   };

@@ -10,6 +10,10 @@ export const FAIL_ON_FLAG: Flags = {
   'fail-on': { choices: FAILING_LEVELS, description: 'The least severity that gives exit 1 (default: error)' },
 };
 
+export const COMPLETE_FLAG: Flags = {
+  complete: { description: 'The input is the whole cluster, so a reference to what it lacks is a fault' },
+};
+
 /** What the user can say about a cluster. */
 export const SETTINGS_FLAGS: Flags = {
   platform: { value: 'NAME', choices: CLOUDS, description: 'What runs the load balancers (default: inferred)' },
@@ -29,6 +33,11 @@ export function optionsOf(args: Args, io: Pick<Io, 'cwd'>): Config {
   }
   return loadConfig(args.string('config'), io.cwd, {
     failOn: args.choice('fail-on', FAILING_LEVELS),
-    settings: { platform: args.choice('platform', CLOUDS), kubernetes, webSockets: args.boolean('websockets') },
+    settings: {
+      platform: args.choice('platform', CLOUDS),
+      kubernetes,
+      webSockets: args.boolean('websockets'),
+      complete: args.boolean('complete'),
+    },
   });
 }

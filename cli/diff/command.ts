@@ -1,7 +1,7 @@
 import { APPLY_MODES } from '../../engine/model/change';
 import { compareFindings } from '../../engine/model/finding';
 import { diff, type DiffOptions, type DiffResult } from '../../engine/changes/run';
-import { FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from '../check/options';
+import { COMPLETE_FLAG, FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from '../check/options';
 import { Suppressor } from '../check/suppressions';
 import type { Command } from '../command';
 import { type Progress, withProgress } from '../progress';
@@ -41,6 +41,7 @@ export const command: Command = {
     format: { value: 'NAME', choices: FORMATS, description: 'How to print the report (default: text)' },
     ...FAIL_ON_FLAG,
     ...SETTINGS_FLAGS,
+    ...COMPLETE_FLAG,
   },
   async run(args, io) {
     const config = optionsOf(args, io);

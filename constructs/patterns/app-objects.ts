@@ -1,6 +1,7 @@
 import type { ApiObject } from 'cdk8s';
 import { refuse } from '../../engine/model/errors';
 import type { JsonObject } from '../../engine/model/manifest';
+import { AUTOSCALER_WAIT } from '../../engine/model/node-notice';
 import { secondsOf } from '../../engine/model/props';
 import { quote } from '../../engine/model/text';
 import { describeScope } from '../output/scopes';
@@ -52,9 +53,11 @@ export function emitApp(pods: PodsPlan, drain: DrainPlan, exposure: Exposure): A
     readiness: drain.readiness,
     settling: props.settlingTime && secondsOf(props.settlingTime),
     autoscaled: Boolean(props.autoscaling ?? props.scaledExternally),
-    tradeOffs: [props.acceptDowntime && 'single-replica', props.recreate && 'rollout-stops-all-pods'].filter(
-      (id) => typeof id === 'string',
-    ),
+    tradeOffs: [
+      props.acceptDowntime && 'single-replica',
+      props.recreate && 'rollout-stops-all-pods',
+      drain.plan.grace > AUTOSCALER_WAIT && 'drain-outlasts-autoscaler',
+    ].filter((id) => typeof id === 'string'),
     configHash: (pod) => configHash(construct, namespace, pod),
   });
   return {

@@ -4,7 +4,14 @@ import type { Field, Manifest } from '../model/manifest';
 
 export const ARGO_OPTIONS = 'argocd.argoproj.io/sync-options';
 const FLUX = 'kustomize.toolkit.fluxcd.io/';
-const HOOKS = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
+const ARGO_HOOK = 'argocd.argoproj.io/hook';
+const HOOKS = [ARGO_HOOK, 'helm.sh/hook'];
+
+/** `Skip` makes no hook: Argo CD just leaves the object out. */
+function argoSkip(manifest: Manifest | undefined): Field | undefined {
+  const at = manifest?.annotation(ARGO_HOOK);
+  return at?.text?.trim() === 'Skip' ? at : undefined;
+}
 
 function hasArgoOption(manifest: Manifest | undefined, option: string): boolean {
   return !!manifest && commaList(manifest.annotation(ARGO_OPTIONS)).includes(option);
@@ -15,6 +22,10 @@ function fluxSwitch(manifest: Manifest | undefined, key: string, ...values: stri
   return ['annotations', 'labels']
     .map((where) => manifest?.get('metadata', where, FLUX + key))
     .find((field) => values.includes(field?.text?.toLowerCase() ?? ''));
+}
+
+function fluxIgnores(manifest: Manifest): Field | undefined {
+  return fluxSwitch(manifest, 'ssa', 'ignore') ?? fluxSwitch(manifest, 'reconcile', 'disabled');
 }
 
 function isFromFlux(manifest: Manifest | undefined): boolean {
@@ -37,7 +48,7 @@ export function applyOf(
   if (isFromFlux(after) || isFromFlux(before)) apply = 'server-side';
   if (argo('Replace=true')) apply = 'replace';
 
-  const isHook = HOOKS.some((key) => after?.annotation(key).exists);
+  const isHook = !argoSkip(after) && HOOKS.some((key) => after?.annotation(key).exists);
   if (isHook || (argo('Force=true') && apply === 'replace')) return { apply, recreate: 'always' };
   const forced = fluxSwitch(after, 'force', 'enabled') || (argo('Force=true') && apply === 'client-side');
   return { apply, recreate: forced ? 'on-rejection' : 'never' };
@@ -46,10 +57,10 @@ export function applyOf(
 /** The annotation or label that keeps an object in the cluster once it has left the repository. */
 export function pruneGuard(manifest: Manifest): Field | undefined {
   if (hasArgoOption(manifest, 'Prune=false')) return manifest.annotation(ARGO_OPTIONS);
-  return fluxSwitch(manifest, 'prune', 'disabled') ?? fluxSwitch(manifest, 'reconcile', 'disabled');
+  return fluxSwitch(manifest, 'prune', 'disabled') ?? fluxIgnores(manifest);
 }
 
-/** The annotation or label that makes Flux leave an existing object as it is. */
+/** The annotation or label that makes Argo CD or Flux leave an existing object as it is. */
 export function updateGuard(manifest: Manifest): Field | undefined {
-  return fluxSwitch(manifest, 'ssa', 'ignore', 'ifnotpresent') ?? fluxSwitch(manifest, 'reconcile', 'disabled');
+  return fluxSwitch(manifest, 'ssa', 'ifnotpresent') ?? fluxIgnores(manifest) ?? argoSkip(manifest);
 }

@@ -27,6 +27,8 @@ export interface Settings {
   readonly kubernetes?: number;
   /** Whether all exposed apps use WebSockets, or none does. */
   readonly webSockets?: boolean;
+  /** Whether the input is the whole cluster, so that what it lacks does not exist. */
+  readonly complete?: boolean;
   /** For the constructs' own output: every unknown field is an error. */
   readonly strict?: boolean;
 }

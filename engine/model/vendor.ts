@@ -1,5 +1,6 @@
 import type { Habits } from './habits';
 import type { Manifest } from './manifest';
+import type { NodeFacts } from './node-notice';
 import type { Proxy } from './proxy';
 import type { BalancerReader } from './reader';
 import type { CustomSchemas } from './schema';
@@ -24,6 +25,8 @@ export interface Vendor {
   readonly classWords?: readonly string[];
   /** Whether its controller is `ignoring` a route's `sessionPersistence`, or `installing` the CRDs that have the field. */
   readonly sessionPersistence?: 'ignoring' | 'installing';
+  /** What its nodes do to a pod's shutdown. */
+  readonly nodes?: NodeFacts;
   /** Whether its controller finds a certificate for a Gateway that names none. */
   findsCertificate?(gateway: Manifest): boolean;
 }

@@ -100,12 +100,15 @@ const DEFAULTS = new Map([
   ['target_health_state.unhealthy.connection_termination.enabled', 'true'],
 ]);
 
+/** The one attribute that the controller always sends for an NLB, so that it does go back to its default. */
+const ALWAYS_SENT = 'proxy_protocol_v2.enabled';
+
 function staying(before: Attributes, after: Attributes, at: (old: Field) => Field): Problem[] {
   return [...before].flatMap(([key, old]) => {
     const usual = DEFAULTS.get(key) ?? (key.endsWith('.enabled') ? 'false' : undefined);
     // How stickiness works matters only while it is on, and its own removal is the one finding.
     const moot = key.startsWith('stickiness.') && key !== STICKY && !flag(after, STICKY);
-    if (after.has(key) || old.value === usual || moot) return [];
+    if (after.has(key) || old.value === usual || moot || key === ALWAYS_SENT) return [];
     const message = `${key} stays ${quote(old.value)} in AWS: the controller leaves alone an attribute that is no longer listed.`;
     return [
       {

@@ -1,3 +1,4 @@
+import type { SpotNodes } from '../../model/node-notice';
 import type { Vendor } from '../../model/vendor';
 import { awsClassicElbReader } from './classic-elb/reader';
 import { awsNlbReader } from './nlb/reader';
@@ -11,11 +12,22 @@ const ARN = 'arn:aws:acm:us-east-1:111122223333:certificate/0a1b2c3d-1111-2222-3
 const ACM = `certificate: Certificate.fromAcm('${ARN}'), // Put yours here.`;
 const SERVE = 'plainHttp: PlainHttp.SERVE, // This balancer cannot redirect.';
 
+const SPOT: SpotNodes = {
+  name: 'EC2 Spot instances',
+  seconds: 120,
+  marks: {
+    'eks.amazonaws.com/capacityType': 'SPOT',
+    'karpenter.sh/capacity-type': 'spot',
+    'node.kubernetes.io/lifecycle': 'spot',
+  },
+};
+
 export const AWS: Vendor = {
   readers: [awsClassicElbReader, awsNlbReader, awsLegacyNlbReader, awsAlbReader, targetGroupBindingReader],
   schemas,
   starters: { AwsClassicElb: [ACM, SERVE], AwsNlb: [ACM, SERVE], AwsAlb: [ACM] },
   habits: AWS_HABITS,
+  nodes: { spot: [SPOT] },
   classWords: ['alb'],
   findsCertificate: (gateway) => /alb|aws|amazon/.test(gateway.get('spec', 'gatewayClassName').text ?? ''),
 };

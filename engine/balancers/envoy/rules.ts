@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { absent } from '../../model/absent';
 import { coverRange } from '../../model/cidr';
 import { ruleOf, targetRefsOf } from '../../model/gateway-routes';
 import type { Field } from '../../model/manifest';
@@ -108,11 +109,13 @@ const policyTarget: Rule = {
   explanation:
     'A policy applies only to an object of that name in its own namespace. Otherwise it is accepted and idle.',
   source: `${SOURCE}/internal/gatewayapi/backendtrafficpolicy.go`,
-  check({ cluster: { index }, report }) {
+  check({ cluster: { index, settings }, report }) {
     for (const ref of index.ofKind(POLICY).flatMap(targetRefsOf)) {
       const [kind = '', name = ''] = [ref.get('kind').text, ref.get('name').text];
       if (index.find(kind, name, ref.manifest)) continue;
       const meant = nearMiss(index, kind, name, ref.manifest, (candidate) => hasPolicy(index, candidate));
+      const certain = absent(settings, ref.get('name'), kind, name, 'The policy does nothing.');
+      if (certain && !meant) report(certain);
       if (!meant) continue;
       report({
         at: ref.get('name'),

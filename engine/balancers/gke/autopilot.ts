@@ -12,7 +12,7 @@ function computeClassOf(pod: Field): string | undefined {
   return pod.get('spec', 'nodeSelector', 'cloud.google.com/compute-class').string;
 }
 
-function showsAutopilot({ manifest, pod }: Workload): boolean {
+export function showsAutopilot({ manifest, pod }: Workload): boolean {
   const keys = [manifest.get(), pod].flatMap((each) => each.get('metadata', 'annotations').keys);
   return keys.some((key) => key.startsWith('autopilot.gke.io/')) || /^autopilot(-|$)/.test(computeClassOf(pod) ?? '');
 }

@@ -1,11 +1,11 @@
 import type { ChangeRule } from '../../model/change';
 import type { Cluster } from '../../model/cluster';
-import { unique } from '../../model/collections';
 import type { Field } from '../../model/manifest';
+import type { SpotNodes } from '../../model/node-notice';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import type { TrafficPath } from '../../model/traffic-path';
-import { networkHandlerOf } from '../../model/pod-shutdown';
-import { findPodPort, probedPort } from '../../model/workload';
+import { healthCheckMove } from '../shared/health-check-moves';
+import { spotCheck } from '../shared/spot-rule';
 import { GKE_DOCS } from './facts';
 
 export const GKE_INGRESS = 'GkeIngress';
@@ -28,29 +28,26 @@ export function slowCheckProblem(check: Field, timeout: number, interval: number
   };
 }
 
-const SPOT_LABELS = ['cloud.google.com/gke-spot', 'cloud.google.com/gke-preemptible'];
+const SPOT: SpotNodes = {
+  name: "Google's Spot nodes",
+  seconds: 15,
+  marks: {
+    'cloud.google.com/gke-spot': 'true',
+    'cloud.google.com/gke-preemptible': 'true',
+    'cloud.google.com/gke-provisioning': 'spot',
+    'cloud.google.com/compute-class': 'autopilot-spot',
+  },
+};
 
 export const spotPods: Rule = {
   id: 'gke-spot-cuts-drain',
   severity: Severity.WARNING,
-  summary: 'Pods behind a Google balancer run on Spot nodes, which leave no time to drain.',
+  summary: "Pods run on Google's Spot nodes, which leave no time to drain.",
   explanation:
-    'A preempted pod gets about 15 s, whatever its grace period, and the balancer takes about 60 s to stop sending ' +
+    'A preempted pod gets about 15 s, whatever its grace period, and a Google balancer takes about 60 s to stop sending ' +
     'to it. Run such pods on ordinary nodes, or have clients retry.',
   source: `${GKE_DOCS}/how-to/autopilot-spot-pods`,
-  check({ cluster, report }) {
-    const workloads = googlePaths(cluster).flatMap((path) => path.backend.targets.map((target) => target.workload));
-    for (const { pod } of unique(workloads)) {
-      const at = SPOT_LABELS.map((label) => pod.get('spec', 'nodeSelector', label)).find((f) => f.text === 'true');
-      if (!at) continue;
-      report({
-        at,
-        message:
-          'Each preemption fails requests: the pod is killed after about 15 s, while the balancer still uses it.',
-        fix: 'Remove this node selector, or suppress this rule if clients retry.',
-      });
-    }
-  },
+  check: spotCheck(() => [SPOT]),
 };
 
 export const healthPortMoved: ChangeRule = {
@@ -61,26 +58,10 @@ export const healthPortMoved: ChangeRule = {
     'One health check covers old and new pods, and changes at once. The old pods fail it within seconds, so nothing ' +
     'serves until the new ones are ready. Open the new port in one change and move the check in the next.',
   source: `${GKE_DOCS}/how-to/ingress-configuration#direct_health`,
-  check({ before, after, counterpart, report }) {
-    for (const { backend, healthCheck, target } of googlePaths(after)) {
-      const port = healthCheck.value?.port;
-      const service = backend.service && counterpart(backend.service);
-      if (typeof port !== 'number' || !healthCheck.at || !service || target.value !== 'pod') continue;
-      const old = before.pathsThrough(service);
-      const targets = old[0]?.backend.targets ?? [];
-      const served =
-        old.some((path) => path.healthCheck.value?.port === port) ||
-        targets.some((each) => each.number === port || findPodPort(each.workload.pod, port).declared) ||
-        targets.some(
-          ({ container }) =>
-            container && probedPort(container, networkHandlerOf(container.get('readinessProbe'))) === port,
-        );
-      if (served || !targets.length) continue;
-      report({
-        at: healthCheck.at,
-        message: `The balancer starts to check port ${port}, which the running pods do not declare. If they do not answer there, it sends them no traffic, and requests fail until the new pods are ready.`,
-        fix: `First roll out pods that answer on both ports; then move the health check to ${port}.`,
-      });
+  check(context) {
+    for (const path of googlePaths(context.after)) {
+      const problem = healthCheckMove(path, 'port', context);
+      if (problem) context.report(problem);
     }
   },
 };

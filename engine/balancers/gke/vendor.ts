@@ -1,4 +1,5 @@
 import type { Vendor } from '../../model/vendor';
+import { showsAutopilot } from './autopilot';
 import { gkeIngressReader } from './ingress/reader';
 import { gkeGatewayReader } from './gateway/reader';
 import schemas from './schemas.json';
@@ -10,5 +11,6 @@ export const GKE: Vendor = {
     GkeIngress: ['certificate: Certificate.googleManaged(),'],
     GkeGateway: ["certificate: Certificate.fromGoogleCertificateMap('example-com'), // Put yours here."],
   },
+  nodes: { limitsGrace: showsAutopilot },
   classWords: ['gce'],
 };

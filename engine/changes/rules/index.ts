@@ -1,6 +1,7 @@
 import type { NeutralRule } from '../comparison';
 import { accessControlLost } from './access';
 import { addressChanged, classChanged } from './addresses';
+import { certificateNotReady, healthCheckMoved } from './cloud-steps';
 import { diskDropped } from './disks';
 import { settingDropped } from './dropped-settings';
 import { proxyPortPinned } from './drain-proxy';
@@ -43,6 +44,8 @@ export const NEUTRAL_RULES: readonly NeutralRule[] = [
   backendNotReady,
   backendNotCreated,
   backendRemovedEarly,
+  healthCheckMoved,
+  certificateNotReady,
   routeChanged,
   settingDropped,
   weightsChanged,

@@ -11,8 +11,9 @@ import { rejectionsOf } from './immutable';
 export const updateSkipped: NeutralRule = {
   id: 'update-skipped',
   severity: Severity.WARNING,
-  summary: 'An object changes that Flux is told to leave alone.',
-  explanation: 'With reconciliation off, or the apply policy Ignore or IfNotPresent, Flux never updates the object.',
+  summary: 'An object changes that Argo CD or Flux is told to leave alone.',
+  explanation:
+    'With reconciliation off, or the apply policy Ignore or IfNotPresent, Flux never updates the object. Nor does Argo CD with the hook Skip.',
   source: 'fluxcd/kustomize-controller docs/spec/v1/kustomizations.md',
   settles: true,
   check({ edits, report }) {
@@ -21,7 +22,7 @@ export const updateSkipped: NeutralRule = {
       if (!at) continue;
       report({
         at,
-        message: `This edit will not take effect: ${at.path.at(-1)} is ${at.text}, so Flux leaves the live ${after.kind} as it is.`,
+        message: `This edit will not take effect: ${at.path.at(-1)} is ${at.text}, so the sync leaves the live ${after.kind} as it is.`,
         fix: `Remove ${at.path.at(-1)}, or make the edit in the cluster too.`,
       });
     }

@@ -1,3 +1,4 @@
+import { absent } from '../../model/absent';
 import { resolveBackend, serviceType, targetPortOf } from '../../model/backend';
 import { type Cluster, errorUnlessInferred } from '../../model/cluster';
 import { Declared } from '../../model/declared';
@@ -16,25 +17,23 @@ const SOURCE = `${KUBERNETES_DOCS}/services-networking/ingress/`;
 const noService: Rule = {
   id: 'backend-service-missing',
   severity: Severity.ERROR,
-  summary: 'A route names a Service that does not exist, and another looks meant.',
+  summary: 'A route names a Service that does not exist.',
   explanation:
-    'The route answers 503, and some controllers stop updating the whole balancer. A name that resembles nothing is left alone, since that Service may be outside the input.',
+    'The route answers 503, and some controllers stop updating the whole balancer. A name that resembles nothing is left alone, since that Service may be outside the input, unless `--complete` says that it is not.',
   source: SOURCE,
   check: eachPath((path, cluster) => {
     const { backend, entry } = path;
-    const likely =
-      backend.service || backend.madeFrom || backend.port === 'use-annotation'
-        ? undefined
-        : likelyService(path, cluster);
-    if (!likely) return undefined;
+    if (backend.service || backend.madeFrom || backend.port === 'use-annotation') return undefined;
     const outside = entry.annotation(Declared.OUTSIDE_SERVICES).text?.split(',') ?? [];
     if (outside.some((name) => name.trim() === backend.name)) return undefined;
+    const likely = likelyService(path, cluster);
+    if (!likely) return absent(cluster.settings, path.at, 'Service', backend.name, resultOn(path));
     return {
       at: path.at,
       subject: backend.name,
       restsOn: [...placesOfValue(path.at, backend.name), ...addressOf(likely.manifest, entry)],
-      severity: likely.severity,
-      message: `There is no Service named ${quote(backend.name)} where this route looks, but there is ${labelFrom(entry, likely.manifest)}. Requests on the route fail.`,
+      severity: cluster.settings.complete ? Severity.ERROR : likely.severity,
+      message: `There is no Service named ${quote(backend.name)} where this route looks, but there is ${labelFrom(entry, likely.manifest)}. ${resultOn(path)}`,
       fix:
         likely.manifest.name === backend.name
           ? `Put the ${entry.kind} and the Service in one namespace.`
@@ -42,6 +41,12 @@ const noService: Rule = {
     };
   }),
 };
+
+/** A balancer with health checks of its own is a cloud's, whose controller builds the whole configuration at once. */
+function resultOn({ healthCheck }: TrafficPath): string {
+  const others = ', and the controller can refuse its whole configuration, so that other routes stop being updated';
+  return `Requests on the route fail${healthCheck.value ? others : ''}.`;
+}
 
 function likelyService({ backend: { name, port }, entry }: TrafficPath, cluster: Cluster): Lookalike | undefined {
   const { index } = cluster;

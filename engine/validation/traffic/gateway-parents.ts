@@ -1,3 +1,4 @@
+import { absent } from '../../model/absent';
 import { memoize } from '../../model/collections';
 import {
   type Attachment,
@@ -43,13 +44,15 @@ const parents = memoize((index: ManifestIndex) => new Set(referencesIn(index).ma
 const noGateway: Rule = {
   id: 'gateway-missing',
   severity: Severity.ERROR,
-  summary: 'A route or a ListenerSet names a parent that does not exist, and another looks meant.',
+  summary: 'A route or a ListenerSet names a parent that does not exist.',
   explanation:
-    "A parent is looked up in the route's own namespace unless the reference gives another. A name that resembles nothing is left alone, since Gateways are often kept elsewhere.",
+    "A parent is looked up in the route's own namespace unless the reference gives another. A name that resembles nothing is left alone, since Gateways are often kept elsewhere, unless `--complete` says that they are not.",
   source: `${GATEWAY_DOCS}/api-types/httproute/`,
-  check({ cluster: { index }, report }) {
+  check({ cluster: { index, settings }, report }) {
     for (const { at, parent } of referencesIn(index)) {
-      const problem = parent ? undefined : missingParent(index, at);
+      if (parent) continue;
+      const problem =
+        missingParent(index, at) ?? absent(settings, at, parentKindOf(at), at.get('name').text ?? '', DETACHED);
       if (problem) report(problem);
     }
   },

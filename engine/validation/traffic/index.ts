@@ -11,6 +11,7 @@ import { IN_APP_DRAIN_RULES } from './in-app-drain';
 import { LISTENER_RULES } from './listeners';
 import { listensOnLoopback } from './loopback';
 import { NETWORK_POLICY_RULES } from './network-policy';
+import { NODE_NOTICE_RULES } from './node-notice';
 import { PROBE_PORT_RULES } from './probe-ports';
 import { literalCapture } from './rewrites';
 import { ROLLOUT_RULES } from './rollout';
@@ -30,6 +31,7 @@ export const TRAFFIC_RULES: readonly Rule[] = [
   ...CONTAINER_RULES,
   ...SHUTDOWN_RULES,
   ...IN_APP_DRAIN_RULES,
+  ...NODE_NOTICE_RULES,
   ...ROLLOUT_RULES,
   ...LISTENER_RULES,
   ...HEALTH_RULES,

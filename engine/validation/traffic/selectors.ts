@@ -2,10 +2,10 @@ import { rolloutOfService } from '../../model/argo-rollouts';
 import { serviceType, targetPortOf } from '../../model/backend';
 import { append, groupBy, memoize } from '../../model/collections';
 import { selectsPrimary } from '../../model/flagger';
-import type { Manifest } from '../../model/manifest';
+import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import { differingNamespaces } from '../../model/rests-on';
-import { type Rule, Severity } from '../../model/rule';
+import { type Problem, type Rule, Severity } from '../../model/rule';
 import { listOf } from '../../model/text';
 import { findPodPort, hasLabels, type Workload } from '../../model/workload';
 import { KUBERNETES_DOCS } from './each-path';
@@ -45,12 +45,13 @@ const selectsNothing: Rule = {
     'A pod must have every label of the selector, in its template and in the same namespace. A selector that resembles no ' +
     'workload is left alone, since its pods may be outside the input.',
   source: `${KUBERNETES_DOCS}/services-networking/service/`,
-  check({ cluster: { index, pathsThrough }, report }) {
+  check({ cluster: { index, pathsThrough, settings }, report }) {
     for (const service of index.ofKind('Service')) {
       const at = service.get('spec', 'selector');
       const selector = at.stringMap;
       if (!selectsNoPod(index, service)) continue;
       const [workload, severity] = likelyWorkload(index, service, selector) ?? [];
+      if (!workload && settings.complete && selectsUnknownPods(index, service)) report(noWorkload(at));
       if (!workload) continue;
       // The pods of a weighted route's other backend are in the input, so these would be too.
       const isWeighted = pathsThrough(service).some(
@@ -80,6 +81,17 @@ const selectsNothing: Rule = {
     }
   },
 };
+
+/** It is no error, since an operator or a Job may make such pods. */
+function noWorkload(at: Field): Problem {
+  return {
+    at,
+    severity: Severity.WARNING,
+    message:
+      'No workload in the cluster has these labels. Unless an operator makes such pods, the Service has no endpoints.',
+    fix: 'Add the workload, or remove the Service.',
+  };
+}
 
 /** Whether a Service has a selector that no pod will match. A Rollout's own Services are judged with the Rollout. */
 function selectsNoPod(index: ManifestIndex, service: Manifest): boolean {

@@ -10,6 +10,8 @@ type Case = [name: string, before: object[], edit: (objects: any[]) => unknown, 
 
 const ARGO = 'argocd.argoproj.io/sync-options';
 const FLUX = 'kustomize.toolkit.fluxcd.io';
+const ALB = 'alb.ingress.kubernetes.io/';
+const NLB_ATTRIBUTES = 'service.beta.kubernetes.io/aws-load-balancer-target-group-attributes';
 const STICKY = 'nginx.ingress.kubernetes.io/';
 const nginx = (annotations: object = {}, spec: object = {}, name = 'web') =>
   ingress(annotations, { ingressClassName: 'nginx', ...spec }, name);
@@ -69,6 +71,40 @@ const CASES: Case[] = [
     proxied.objects,
     (objects) => objects.splice(0, objects.length, ...unproxied.objects),
     ['warning proxy-port-pinned', 'info pods-restart'],
+  ],
+  [
+    'a new image, and a health check that only it serves',
+    app(ingress({ [`${ALB}target-type`]: 'ip' }, { ingressClassName: 'alb' })),
+    ([d, , i]) => [bump(d), (i.metadata.annotations[`${ALB}healthcheck-path`] = '/up')],
+    ['warning health-check-moved', 'info pods-restart'],
+  ],
+  [
+    'a redirect to a certificate that is yet to be issued',
+    app(nginx({ 'cert-manager.io/cluster-issuer': 'acme' })),
+    ([, , i]) => Object.assign(i.spec, tls),
+    ['warning certificate-not-ready'],
+  ],
+  [
+    'an edit to what Argo CD skips',
+    [annotated(balanced(), { 'argocd.argoproj.io/hook': 'Skip' })],
+    renamePort,
+    ['warning update-skipped'],
+  ],
+  [
+    'the removal of what Flux ignores',
+    [annotated(balanced(), { [`${FLUX}/ssa`]: 'Ignore' })],
+    (objects) => objects.pop(),
+    ['info object-removed'],
+  ],
+  [
+    "PROXY protocol leaves an NLB's attributes, which turns it off",
+    [
+      annotated(balanced({ loadBalancerClass: 'service.k8s.aws/nlb' }), {
+        [NLB_ATTRIBUTES]: 'proxy_protocol_v2.enabled=true',
+      }),
+    ],
+    ([s]) => (s.metadata.annotations = {}),
+    ['info object-changed'],
   ],
   ['an image bump', app(nginx()), ([d]) => bump(d), ['info pods-restart']],
   [

@@ -1,3 +1,4 @@
+import { absent } from '../../../model/absent';
 import type { Cluster } from '../../../model/cluster';
 import { gatewayClassOf } from '../../../model/gateway-parents';
 import { targetRefsOf } from '../../../model/gateway-routes';
@@ -45,7 +46,7 @@ function targetProblem(cluster: Cluster, ref: Field, policiesOf: Policies): Prob
     return first === policy ? undefined : { at: ref, message, fix: `Merge this policy into ${first?.label}.` };
   }
   const meant = nearMiss(index, 'Service', name, policy, (other) => !awaitsPolicy(cluster, other, policiesOf));
-  if (!meant) return undefined;
+  if (!meant) return absent(cluster.settings, ref.get('name'), 'Service', name, 'The policy has no effect.');
   return {
     at: ref.get('name'),
     subject: name,

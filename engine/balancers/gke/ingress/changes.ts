@@ -1,6 +1,6 @@
 import type { ChangeContext, ChangeRule } from '../../../model/change';
 import type { Field, Manifest } from '../../../model/manifest';
-import { Severity } from '../../../model/rule';
+import { type Problem, Severity } from '../../../model/rule';
 import { listOf, quote } from '../../../model/text';
 import type { TrafficPath } from '../../../model/traffic-path';
 import { commaList } from '../../shared/annotations';
@@ -10,7 +10,7 @@ import { GKE_INGRESS } from '../rules';
 import { HEALTH_ADVICE } from './annotations';
 import { inferredProbe, settingsOf } from './backend';
 import { balancerOf, Key } from './facts';
-import { frontendConfigOf, staticIpOf } from './frontend';
+import { allowsHttp, frontendConfigOf, hasCertificate, staticIpOf } from './frontend';
 import { configRemoved } from './removal-changes';
 
 /** The Ingresses that keep their balancer, old and new. A changed class is another rule's. */
@@ -38,15 +38,34 @@ function keptBackends({ before, after, counterpart }: ChangeContext): [TrafficPa
   });
 }
 
+/** An address that nobody reserved belongs to the forwarding rule of port 80, or to that of 443 while it is alone. */
+function unreservedAddressMove(old: Manifest, now: Manifest): Problem | undefined {
+  // With both ports open the controller reserves the address itself, and keeps it when one closes.
+  const wasReserved =
+    (allowsHttp(old) && hasCertificate(old)) || old.annotation('ingress.kubernetes.io/static-ip').exists;
+  if (wasReserved || allowsHttp(old) === allowsHttp(now) || !hasCertificate(allowsHttp(old) ? now : old)) {
+    return undefined;
+  }
+  return {
+    at: allowsHttp(now) ? now.annotation(Key.ALLOW_HTTP) : staticIpOf(now),
+    severity: Severity.WARNING,
+    subject: 'unreserved',
+    message: `The Ingress has no reserved address, so ${allowsHttp(now) ? 'opening' : 'closing'} port 80 gives it a new one, and HTTPS moves there. Clients of the old address are cut off until DNS follows.`,
+    fix: `First reserve the current address (gcloud compute addresses create NAME --addresses IP), and name it in ${staticIpOf(now).path.at(-1)}.`,
+  };
+}
+
 const addressChanged: ChangeRule = {
   id: 'gke-ingress-address-changed',
   severity: Severity.ERROR,
-  summary: 'A GKE Ingress names another reserved address.',
+  summary: 'A GKE Ingress names another reserved address, or loses one that was never reserved.',
   explanation: 'The forwarding rules are deleted and made again on the new address, while DNS still has the old one.',
   source: `${INGRESS_GCE}/loadbalancers/forwarding_rules.go`,
   check(context) {
     for (const [old, now] of keptIngresses(context)) {
       const [{ text: was }, at] = [staticIpOf(old), staticIpOf(now)];
+      const moved = was || at.text ? undefined : unreservedAddressMove(old, now);
+      if (moved) context.report(moved);
       if (was === at.text) continue;
       const cut = 'its forwarding rules are made again, and clients of the old address are cut off';
       context.report({

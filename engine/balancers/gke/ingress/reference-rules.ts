@@ -1,3 +1,4 @@
+import { absent } from '../../../model/absent';
 import { type Cluster, errorUnlessInferred } from '../../../model/cluster';
 import { append, memoize } from '../../../model/collections';
 import type { Field, Manifest } from '../../../model/manifest';
@@ -69,13 +70,15 @@ const referencesOf = memoize((cluster: Cluster): Reference[] => {
   return references;
 });
 
-function missingProblem({ index, owners }: Cluster, { kind, at, ingress }: Reference, name: string): Problem {
+function missingProblem({ index, owners, settings }: Cluster, { kind, at, ingress }: Reference, name: string): Problem {
   const { all, beside } = unnamed(index);
   const near = nearMiss(index, kind, name, at.manifest, (candidate) => !all.has(candidate));
   const spare = beside.get(`${kind}/${at.manifest.namespace}`) ?? [];
   const meant = near ?? (spare.length === 1 ? spare[0] : undefined);
   const { effect } = KINDS[kind];
   if (!meant) {
+    const certain = absent(settings, at, kind, name, `So ${effect}.`);
+    if (certain) return certain;
     const message = `The ${kind} ${quote(name)} is not in the input. If the cluster lacks it too, ${effect}.`;
     return {
       at,

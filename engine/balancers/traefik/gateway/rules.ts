@@ -1,3 +1,4 @@
+import { absent } from '../../../model/absent';
 import { errorUnlessInferred } from '../../../model/cluster';
 import { ruleOf } from '../../../model/gateway-routes';
 import { nearMiss } from '../../../model/near-miss';
@@ -115,6 +116,8 @@ const missingTraefikService: Rule = {
     for (const ref of refs.filter((each) => !traefikServiceAt(index, each))) {
       const name = ref.get('name').text ?? '';
       const meant = nearMiss(index, 'TraefikService', name, ref.manifest, (candidate) => used.has(candidate));
+      const certain = absent(cluster.settings, ref.get('name'), 'TraefikService', name, 'Requests get a 404.');
+      if (certain && !meant) report(certain);
       if (!meant) continue;
       report({
         at: ref.get('name'),

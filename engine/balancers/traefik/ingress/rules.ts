@@ -1,3 +1,4 @@
+import { absent } from '../../../model/absent';
 import { type Cluster, errorUnlessInferred } from '../../../model/cluster';
 import type { Field, Manifest } from '../../../model/manifest';
 import { nearMiss } from '../../../model/near-miss';
@@ -59,7 +60,9 @@ function judgeReference(cluster: Cluster, reference: Reference, used: Set<Manife
   const namesake = namesakeOf(index, kind, text);
   const meant = namesake ?? nearMiss(index, kind, local, at.manifest, (candidate) => used.has(candidate));
   const malformed = !text.includes('@') || name.includes('/') || namesake?.name === name;
-  if (!malformed && (!meant || used.has(meant))) return undefined;
+  if (!malformed && (!meant || used.has(meant))) {
+    return absent(cluster.settings, at, kind, local, 'The route gets a 404.');
+  }
   const namespace = meant?.namespace || ingress.namespace || 'NAMESPACE';
   return {
     at,

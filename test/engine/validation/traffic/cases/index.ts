@@ -1,7 +1,15 @@
 import { DRAIN_CASES } from './drain';
+import { NODE_CASES } from './nodes';
 import { PORT_CASES } from './ports';
 import { ROUTE_CASES } from './routes';
 import { STICKINESS_CASES } from './stickiness';
 import { WIRING_CASES } from './wiring';
 
-export const CASES = [...STICKINESS_CASES, ...DRAIN_CASES, ...PORT_CASES, ...WIRING_CASES, ...ROUTE_CASES];
+export const CASES = [
+  ...STICKINESS_CASES,
+  ...DRAIN_CASES,
+  ...NODE_CASES,
+  ...PORT_CASES,
+  ...WIRING_CASES,
+  ...ROUTE_CASES,
+];

@@ -3,6 +3,7 @@ import type { Construct } from 'constructs';
 import { EvenkeelError, refuse, Refusal } from '../../engine/model/errors';
 import { isDnsLabel } from '../../engine/model/names';
 import { printable, quote } from '../../engine/model/text';
+import { tuneEngine } from '../../engine/model/tune-engine';
 import { guardApp } from '../output/guard';
 import { NAME_LABEL } from '../workload/own-workload';
 
@@ -21,8 +22,13 @@ function completed(construct: Construct, line: string): string {
   return addition ? `${line} ${addition}` : line;
 }
 
+/** A program that has built this many constructs is a long one. */
+const MANY_CONSTRUCTS = 50;
+let built = 0;
+
 /** Builds a construct. Its output will be validated, and each line of a refusal starts with its path. */
 export function building<T>(construct: Construct, build: () => T): T {
+  if (++built === MANY_CONSTRUCTS) tuneEngine();
   try {
     guardApp(construct.node.root);
     return build();

@@ -1,7 +1,8 @@
-import type { ApplyMode } from '../model/change';
+import { trace } from '../balancers/trace';
+import type { ApplyMode, ChangeContext } from '../model/change';
 import { compareFindings, type KeyedFinding, toFinding } from '../model/finding';
 import type { Manifest } from '../model/manifest';
-import { type RunOptions, type RunResult, validate } from '../validation/run';
+import { judge, type RunOptions } from '../validation/run';
 import { acknowledged, type ReasonFor } from './acknowledge';
 import { compareObjects, type Comparison } from './comparison';
 import { runChangeRules } from './run-rules';
@@ -30,9 +31,12 @@ export function diff(
   options: DiffOptions,
 ): DiffResult {
   const comparison = compareObjects(registry, before, after, options.apply);
-  const [old, next] = validateBoth(registry, comparison, options);
+  const clusters = traceBoth(registry, comparison, options);
+  const next = judge(clusters.after, options);
+  // The old side's findings serve only to tell which of the new side's are new.
+  const old = judge(clusters.before, options, new Set(next.findings.map(({ rule }) => rule)));
   const faults: KeyedFinding[] = [];
-  const reported = runChangeRules(comparison, { before: old.cluster, after: next.cluster }, (soFar) => {
+  const reported = runChangeRules(comparison, clusters, (soFar) => {
     for (const finding of newFindings(old.findings, next.findings, comparison)) {
       const { manifest } = finding.at;
       if (soFar.explains(manifest, finding.field, finding.severity)) continue;
@@ -52,11 +56,16 @@ export function diff(
 }
 
 /** The two sides run on one cluster, so the platform that only one of them shows holds for the other too. */
-function validateBoth(registry: Registry, { baseline, outcome }: Comparison, options: RunOptions): RunResult[] {
+function traceBoth(
+  registry: Registry,
+  { baseline, outcome }: Comparison,
+  options: RunOptions,
+): Pick<ChangeContext, 'before' | 'after'> {
   const sides = [baseline, outcome];
-  const results = sides.map((side) => validate(registry, side, options));
-  const platform = results[0].cluster.platform ?? results[1].cluster.platform;
-  return results.map((result, i) =>
-    platform && !result.cluster.platform ? validate(registry, sides[i], { ...options, platform }) : result,
+  const clusters = sides.map((side) => trace(registry, side, options));
+  const platform = clusters[0].platform ?? clusters[1].platform;
+  const [before, after] = clusters.map((cluster, i) =>
+    platform && !cluster.platform ? trace(registry, sides[i], { ...options, platform }) : cluster,
   );
+  return { before, after };
 }

@@ -25,10 +25,14 @@ export interface Rendered {
   patchAt?(path: FieldPath): { readonly file: string; readonly line: number } | undefined;
 }
 
-function descend(from: Field, keys: FieldPath, start = 0): Field {
-  let field = from;
-  for (let i = start; i < keys.length; i++) field = field.child(keys[i]);
-  return field;
+function valueBelow(value: unknown, key: string | number): unknown {
+  const fits = typeof value === 'object' && value !== null && Array.isArray(value) === (typeof key === 'number');
+  return fits && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined;
+}
+
+function textOf(value: unknown): string | undefined {
+  if (typeof value === 'string') return value;
+  return typeof value === 'number' || typeof value === 'boolean' ? String(value) : undefined;
 }
 
 export function isObject(value: unknown): value is JsonObject {
@@ -45,12 +49,13 @@ export class Field {
     readonly manifest: Manifest,
     readonly value: unknown,
     private readonly parent?: Field,
-    private readonly key?: string | number,
+    /** The way from `parent` to here. */
+    private readonly way?: string | number | FieldPath,
   ) {}
 
   /** The field below this one, whether or not it exists. */
   get(...keys: (string | number)[]): Field {
-    return descend(this, keys);
+    return this.below(keys);
   }
 
   /** False for `null` too, which Kubernetes reads as absent. */
@@ -81,7 +86,7 @@ export class Field {
   }
 
   get path(): FieldPath {
-    return this.parent && this.key !== undefined ? [...this.parent.path, this.key] : [];
+    return this.parent && this.way !== undefined ? this.parent.path.concat(this.way) : [];
   }
 
   /**
@@ -107,7 +112,7 @@ export class Field {
   get stringMap(): Map<string, string> {
     const map = new Map<string, string>();
     for (const key of this.keys) {
-      const text = this.child(key).text;
+      const text = textOf((this.value as JsonObject)[key]);
       if (text !== undefined) map.set(key, text);
     }
     return map;
@@ -118,16 +123,19 @@ export class Field {
    * @internal
    */
   get text(): string | undefined {
-    const type = typeof this.value;
-    return type === 'string' || type === 'number' || type === 'boolean' ? String(this.value) : undefined;
+    return textOf(this.value);
   }
 
   /** @internal */
   child(key: string | number): Field {
-    const { value } = this;
-    const fits = typeof value === 'object' && value !== null && Array.isArray(value) === (typeof key === 'number');
-    const inner = fits && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined;
-    return new Field(this.manifest, inner, this, key);
+    return new Field(this.manifest, valueBelow(this.value, key), this, key);
+  }
+
+  /** @internal */
+  below(keys: FieldPath): Field {
+    let { value } = this;
+    for (let i = 0; i < keys.length && value !== undefined; i++) value = valueBelow(value, keys[i]);
+    return keys.length ? new Field(this.manifest, value, this, keys) : this;
   }
 }
 
@@ -144,8 +152,6 @@ export class Manifest {
    */
   readonly group: string;
   private readonly root: Field;
-  private readonly metadata: Field;
-  private readonly spec: Field;
   private readonly annotations: Field;
 
   /** @internal */
@@ -155,8 +161,6 @@ export class Manifest {
   constructor(json: JsonObject, origin: Origin = {}) {
     this.origin = origin;
     this.root = new Field(this, json);
-    this.metadata = this.root.child('metadata');
-    this.spec = this.root.child('spec');
     this.annotations = this.get('metadata', 'annotations');
     this.apiVersion = this.get('apiVersion').string ?? '';
     this.kind = this.get('kind').string ?? '';
@@ -167,10 +171,7 @@ export class Manifest {
 
   /** The field at a path, whether or not it exists; with no key, the whole object. */
   get(...keys: (string | number)[]): Field {
-    // Nearly every look-up starts at one of these two.
-    const first = keys.length ? keys[0] : '';
-    if (first === 'spec') return descend(this.spec, keys, 1);
-    return first === 'metadata' ? descend(this.metadata, keys, 1) : descend(this.root, keys);
+    return this.root.below(keys);
   }
 
   annotation(key: string): Field {

@@ -27,10 +27,19 @@ export interface RunResult {
 
 /** The one validator: traces one cluster's manifests and runs every rule on them. */
 export function validate(registry: Registry, manifests: readonly Manifest[], options: RunOptions = {}): RunResult {
-  const cluster = trace(registry, manifests, options);
+  return judge(trace(registry, manifests, options), options);
+}
+
+/** Runs the rules on a traced cluster: all of them, or `only` those with these ids. */
+export function judge(cluster: Cluster, options: RunOptions, only?: ReadonlySet<string>): RunResult {
+  const {
+    registry,
+    index: { manifests },
+  } = cluster;
   const findings: KeyedFinding[] = [];
   let suppressed = 0;
   for (const rule of [...rulesOf(registry), ...(options.rules ?? []).map(teamRule)]) {
+    if (only && !only.has(rule.id)) continue;
     const seen = new Map<Manifest, Set<string>>();
     const report = (problem: Problem): void => {
       const { manifest } = problem.at;

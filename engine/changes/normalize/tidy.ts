@@ -9,11 +9,18 @@ export type Tidy = (value: unknown, parent: JsonObject) => unknown;
 export function sorted(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(sorted);
   if (!isObject(value)) return value;
-  const stated = Object.keys(value).filter((key) => {
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value).sort()) {
     const each = value[key];
-    return each !== null && each !== undefined && !(Array.isArray(each) && !each.length);
-  });
-  return Object.fromEntries(stated.sort().map((key) => [key, sorted(value[key])]));
+    if (each !== null && each !== undefined && !(Array.isArray(each) && !each.length)) put(copy, key, sorted(each));
+  }
+  return copy;
+}
+
+/** Several times quicker than `Object.fromEntries`, and as safe with any key. */
+function put(object: JsonObject, key: string, value: unknown): void {
+  if (key === '__proto__') Object.defineProperty(object, key, { value, enumerable: true });
+  else object[key] = value;
 }
 
 /** Whether two values give the same JSON. Walking them costs less than printing them, and ends at the first difference. */
@@ -28,7 +35,8 @@ export function same(a: unknown, b: unknown): boolean {
 }
 
 function definedKeys(object: JsonObject): string[] {
-  return Object.keys(object).filter((key) => object[key] !== undefined);
+  const keys = Object.keys(object);
+  return Object.values(object).includes(undefined) ? keys.filter((key) => object[key] !== undefined) : keys;
 }
 
 export const ignored: Tidy = () => undefined;
@@ -45,9 +53,12 @@ export function byDefault(fallback: string | number | boolean | ((parent: JsonOb
 export function entries(tidyOf: (key: string) => Tidy): Tidy {
   return (value) => {
     if (!isObject(value)) return value;
-    const tidied = Object.entries(value).map(([key, each]) => [key, tidyOf(key)(each, value)] as const);
-    const left = tidied.filter(([, each]) => each !== undefined);
-    return left.length ? Object.fromEntries(left) : undefined;
+    let left: JsonObject | undefined;
+    for (const key of Object.keys(value)) {
+      const each = tidyOf(key)(value[key], value);
+      if (each !== undefined) put((left ??= {}), key, each);
+    }
+    return left;
   };
 }
 

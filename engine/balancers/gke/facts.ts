@@ -40,8 +40,11 @@ export function timeoutFor(balancer: GoogleBalancer, route: RouteIntent): number
   const { webSockets, longestRequest } = route;
   // An HTTP/2 stream is one response, and the timeout counts all of it.
   if (speaksHttp2(route)) return Math.max(longestRequest, LONGEST_TIMEOUT);
-  const forSockets = balancer.classic || balancer.internal ? LONGEST_TIMEOUT : 3600;
-  return Math.max(longestRequest, webSockets ? forSockets : DEFAULT_TIMEOUT);
+  return Math.max(longestRequest, webSockets ? socketTimeoutOf(balancer) : DEFAULT_TIMEOUT);
+}
+
+export function socketTimeoutOf({ classic, internal }: GoogleBalancer): number {
+  return classic || internal ? LONGEST_TIMEOUT : 3600;
 }
 
 /** The pre-shared certificates as GKE takes them. */

@@ -1,4 +1,5 @@
 import { type Event, EVENT_ID, parseEvents, YAMLException } from 'js-yaml';
+import { indentContinuations } from './layout';
 import { Limits } from './limits';
 
 /** Why a document cannot be read, and the way out. */
@@ -21,8 +22,6 @@ export interface Syntax {
 export const TOO_DEEP = `The nesting is deeper than the limit of ${Limits.DEPTH} levels. Flatten the document.`;
 
 const SHALLOW_LINE = 'deficient indentation';
-/** Characters that may be parsed again for one document's shallow lines. */
-const REPAIR_BUDGET = 20_000_000;
 
 const ADVICE: readonly [RegExp, string][] = [
   [/^tab /, 'Indent with spaces.'],
@@ -32,27 +31,23 @@ const ADVICE: readonly [RegExp, string][] = [
   [/./, 'Check the indentation here and above, and quote any value that holds ": " or starts with a symbol.'],
 ];
 
-/**
- * Parses one document. kubectl lets the later lines of a `[...]` or a quoted text start in any column, where YAML 1.2
- * does not, so such lines are indented and the parse is tried again.
- */
+/** Parses one document, as leniently as kubectl does. */
 export function parseSyntax(original: string): Syntax {
   refuseIfVast(original);
-  let text = original;
-  let shallow: YAMLException | undefined;
-  for (let spent = 0; ; spent += text.length) {
-    try {
-      return { text, events: parseEvents(text, { maxDepth: 2 * Limits.DEPTH }) };
-    } catch (error) {
-      if (!(error instanceof YAMLException)) throw error;
-      const { reason, mark } = error;
-      if (reason !== SHALLOW_LINE || !mark || mark.position >= text.length || spent > REPAIR_BUDGET) {
-        // A quote or bracket that never closes is nearest to the first line that it swallowed.
-        throw unreadable(/deficient|unexpected end|comma/.test(reason) ? (shallow ?? error) : error);
-      }
-      shallow ??= error;
-      text = text.slice(0, mark.position) + ' '.repeat(64) + text.slice(mark.position);
-    }
+  const first = attempt(original);
+  if (!(first instanceof YAMLException)) return first;
+  const second = first.reason === SHALLOW_LINE ? attempt(indentContinuations(original)) : first;
+  if (!(second instanceof YAMLException)) return second;
+  // A quote or bracket that never closes is nearest to the first line that it swallowed.
+  throw unreadable(/deficient|unexpected end|comma/.test(second.reason) ? first : second);
+}
+
+function attempt(text: string): Syntax | YAMLException {
+  try {
+    return { text, events: parseEvents(text, { maxDepth: 2 * Limits.DEPTH }) };
+  } catch (error) {
+    if (error instanceof YAMLException) return error;
+    throw error;
   }
 }
 

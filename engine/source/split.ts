@@ -67,7 +67,8 @@ function endOfString(text: string, start: number): number {
 function splitList(chunk: Chunk): Chunk[] {
   const { text, line } = chunk;
   const opening = /^items:\n(?=( *)- )|"items": ?\[/m.exec(text);
-  if (!opening) return [chunk];
+  // An alias may reach from one item into another.
+  if (!opening || (opening[1] !== undefined && usesAliases(text))) return [chunk];
   const start = opening.index + opening[0].length;
   const [head, body] = [text.slice(0, start), text.slice(start)];
   const { objects, rest } = opening[1] === undefined ? jsonObjects(body, ',') : yamlItems(body, opening[1]);
@@ -76,8 +77,13 @@ function splitList(chunk: Chunk): Chunk[] {
   return [{ text: shell, line }, ...numbered(objects, line + countLines(head, head.length))];
 }
 
+function usesAliases(text: string): boolean {
+  const namesAfter = (mark: RegExp): string[] => text.match(mark)?.map((found) => found.slice(1)) ?? [];
+  const anchors = new Set(namesAfter(/&(?<=[\s[{,]&)[^\s,[\]{}]+/g));
+  return anchors.size > 0 && namesAfter(/\*[^\s,[\]{}]+/g).some((name) => anchors.has(name));
+}
+
 function yamlItems(text: string, indent: string): { objects: string[]; rest: string } {
-  // An alias may reach from one item into another.
-  const end = /(?:: |- |\[)\*[\w-]+(?:[\],]|$)/m.test(text) ? 0 : text.search(/^\w|$(?![^])/m);
+  const end = text.search(/^\w|$(?![^])/m);
   return { objects: text.slice(0, end).split(new RegExp(`(?<=\\n)(?=${indent}- )`)), rest: text.slice(end) };
 }

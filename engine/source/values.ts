@@ -105,7 +105,7 @@ class Builder {
       if (written ? written.has(key) : Object.hasOwn(map, key)) {
         this.fail(
           event,
-          `Duplicate key ${quote(key)}: the earlier value would be lost. Keep one, or add a missing ---.`,
+          `Duplicate key ${quote(key)}: the earlier value would be lost. Keep one, correct its indentation, or add a missing - or ---.`,
         );
       }
       written?.add(key);

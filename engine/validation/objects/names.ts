@@ -112,7 +112,9 @@ function problemsOf(manifest: Manifest, pod: Field | undefined, cluster: Cluster
   visitMetadata(metadata, visit);
   visitKind(manifest, visit);
   if (pod) visitPod(pod, visit);
-  if (form && !manifest.name && !manifest.get('metadata', 'generateName').exists && isWhole(cluster, manifest)) {
+  // A review is a question to the API server, which stores nothing.
+  const needsName = !manifest.kind.endsWith('Review') && !metadata.get('generateName').exists;
+  if (needsName && !manifest.name && isWhole(cluster, manifest)) {
     problems.push(rejected(name, 'it has no name', 'Add metadata.name.'));
   }
   return problems;

@@ -1,6 +1,7 @@
 import { EvenkeelError } from '../engine/model/errors';
 import { listOf, printable, quote } from '../engine/model/text';
 import { type Command, Exit, parseCall, suggestion } from './command';
+import { guarded } from './guarded-io';
 import { helpOf, overview } from './help';
 import type { Io } from './io';
 import { ownPackage } from './own-package';
@@ -29,7 +30,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
     // By name, since some commands are bundles of their own, each with its own copy of the class.
     const { name, syscall } = (error ?? {}) as NodeJS.ErrnoException;
     const message = name === 'EvenkeelError' || syscall ? cause : `internal error, please report it: ${cause}`;
-    io.stderr(`evenkeel: ${message.split('\n').map(printable).join('\n')}\n`);
+    guarded(io).stderr(`evenkeel: ${message.split('\n').map(printable).join('\n')}\n`);
     return Exit.UNUSABLE;
   }
 }
@@ -47,7 +48,8 @@ function dispatch([first, ...rest]: readonly string[], io: Io): number | Promise
   const command = load(first);
   const flags = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
   if (flags.includes('--help') || flags.includes('-h')) return print(helpOf(command));
-  return command.run(parseCall(command, rest), io);
+  const args = parseCall(command, rest);
+  return command.run(args, guarded(io, args.string('format') === 'github'));
 }
 
 function load(name: string): Command {

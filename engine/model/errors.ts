@@ -1,4 +1,5 @@
 import { dirname, join, relative } from 'node:path';
+import { withoutCiCommands } from './text';
 
 /** A fault in what the user gave us. The message says all there is, so the error carries no stack. */
 export class EvenkeelError extends Error {
@@ -42,6 +43,8 @@ function printUncaughtPlainly(): void {
   process.on('uncaughtExceptionMonitor', (error) => {
     if (!(error instanceof EvenkeelError) || process.listenerCount('uncaughtException')) return;
     // A write to a pipe may be asynchronous, so the process ends only once it is done.
-    process.once('uncaughtException', () => process.stderr.write(`${error.stack}\n`, () => process.exit(1)));
+    process.once('uncaughtException', () =>
+      process.stderr.write(withoutCiCommands(`${error.stack}\n`), () => process.exit(1)),
+    );
   });
 }

@@ -68,7 +68,20 @@ export function quote(value: unknown): string {
 
 /** Text for one line of a terminal: control and direction characters are spelled out, so that they cannot act. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, unicodeEscape);
+  return withoutCiCommands(text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, unicodeEscape));
+}
+
+/** The last character of `##[` (GitHub), `##vso[` (Azure) and `##teamcity[`, which count anywhere in a line. */
+const INLINE_COMMAND = /\[(?<=##(?:vso|teamcity)?\[)/gi;
+/** Also that of `::` (GitHub), which counts at the start of one. An address such as `::1` names no command. */
+const ANY_COMMAND = new RegExp(`${INLINE_COMMAND.source}|:(?<=^[^\\S\\r\\n]*::)(?![\\d/])`, 'gim');
+
+/**
+ * Text that no CI system takes for a command. One character of each is spelled as in JSON, so JSON keeps its meaning.
+ * @param keepAnnotations leaves lines that start with `::`, for a report that consists of them
+ */
+export function withoutCiCommands(text: string, keepAnnotations = false): string {
+  return text.replace(keepAnnotations ? INLINE_COMMAND : ANY_COMMAND, unicodeEscape);
 }
 
 /** One UTF-16 unit as JSON and YAML escape it. */

@@ -1,4 +1,4 @@
-import { isIPv4 } from 'node:net';
+import { isIP, isIPv4 } from 'node:net';
 
 /** Addresses as numbers. Those of IPv6 lie above all of IPv4's, so that the two never meet. */
 interface Span {
@@ -24,6 +24,12 @@ function spanOf(cidr: string): Span {
   const size = 1n << BigInt((isIPv4(address) ? 32 : 128) - Number(bits));
   const first = (numberOf(address) / size) * size;
   return { first, last: first + size - 1n };
+}
+
+/** Whether a text is a CIDR range. A bare address is none. */
+export function isRange(text: string): boolean {
+  const [, address = '', bits] = /^([^/%]+)\/(\d{1,3})$/.exec(text) ?? [];
+  return isIP(address) !== 0 && Number(bits) <= (isIPv4(address) ? 32 : 128);
 }
 
 /** Whether a valid range is written with its first address, as `10.0.0.0/8` is and `10.0.0.1/8` is not. */

@@ -7,6 +7,8 @@ export const ROOT = join(__dirname, '../..');
 export interface OpenApi {
   $ref?: string;
   allOf?: OpenApi[];
+  oneOf?: OpenApi[];
+  not?: OpenApi;
   type?: string;
   format?: string;
   pattern?: string;
@@ -14,11 +16,18 @@ export interface OpenApi {
   default?: unknown;
   minimum?: number;
   maximum?: number;
+  minLength?: number;
+  maxLength?: number;
+  minItems?: number;
   maxItems?: number;
+  minProperties?: number;
+  maxProperties?: number;
   items?: OpenApi;
   properties?: Record<string, OpenApi>;
   additionalProperties?: OpenApi;
   required?: string[];
+  'x-kubernetes-list-type'?: string;
+  'x-kubernetes-list-map-keys'?: string[];
   'x-kubernetes-int-or-string'?: boolean;
   'x-kubernetes-preserve-unknown-fields'?: boolean;
   'x-kubernetes-group-version-kind'?: { group: string; version: string; kind: string }[];

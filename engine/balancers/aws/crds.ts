@@ -7,4 +7,20 @@ export const CRDS: CrdSelection = {
     'gateway.k8s.aws': ['LoadBalancerConfiguration', 'TargetGroupConfiguration', 'ListenerRuleConfiguration'],
   },
   growing: ['ipAddressType', 'targetGroupProtocol'],
+  conditions: {
+    'IngressClassParams.spec': ['apart prefixListsIDs PrefixListsIDs', 'is inboundCIDRs[] range'],
+    'ListenerRuleConfiguration.spec': [
+      'count actions[type=authenticate-oidc|authenticate-cognito|jwt-validation] 0..1',
+      'count actions[type=fixed-response|forward|redirect] 0..1',
+    ],
+    actions: [
+      'picks type forward:forwardConfig redirect:redirectConfig fixed-response:fixedResponseConfig authenticate-cognito:authenticateCognitoConfig authenticate-oidc:authenticateOIDCConfig jwt-validation:jwtValidationConfig',
+    ],
+    fixedResponseConfig: ['is statusCode answerStatus'],
+    conditions: ['picks field source-ip:sourceIPConfig'],
+    mutualAuthentication: [
+      'if mode=verify: needs trustStore',
+      'if mode!=verify: forbids trustStore ignoreClientCertificateExpiry advertiseTrustStoreCaNames',
+    ],
+  },
 };

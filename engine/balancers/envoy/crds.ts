@@ -1,4 +1,5 @@
 import type { CrdSelection } from '../../model/schema';
+import { CONDITIONS } from './conditions';
 
 /** From Envoy Gateway v1.9.0. */
 export const CRDS: CrdSelection = {
@@ -17,4 +18,5 @@ export const CRDS: CrdSelection = {
     'urlRewrite.hostname.type',
     'urlRewrite.path.type',
   ],
+  conditions: CONDITIONS,
 };

@@ -49,6 +49,20 @@ const DOCUMENTED: Fields = {
   'GCPTrafficDistributionPolicy.spec.default.customMetrics': 'any',
 };
 
+const CHECKS = Object.entries({ TCP: 'tcp', HTTP: 'http', HTTPS: 'https', HTTP2: 'http2', GRPC: 'grpc' });
+
+/** The rule gke-health-policy-refused judges the timing, and a port beside another portSpecification. */
+const CONDITIONS: CrdSelection['conditions'] = {
+  'HealthCheckPolicy.spec.default.config': CHECKS.map(([type, name]) => `if type=${type}: needs ${name}HealthCheck`),
+  [CHECKS.map(([, name]) => `${name}HealthCheck`).join(' ')]: [
+    'if portSpecification=USE_FIXED_PORT: needs port',
+    'if portSpecification=USE_NAMED_PORT: needs portName',
+    'if portSpecification!=USE_NAMED_PORT: forbids portName',
+    'is requestPath rooted',
+  ],
+  'GCPTrafficDistributionPolicy.spec.targetRefs': ['is kind Service', 'if group!=: forbids group => Write group: "".'],
+};
+
 /** From gke-gateway-api and gke-managed-certs. Google publishes no CRD of the two configs; ours are in test/cluster. */
 export const CRDS: CrdSelection = {
   kinds: {
@@ -65,4 +79,7 @@ export const CRDS: CrdSelection = {
   olderVersions: { BackendConfig: ['v1beta1'], ManagedCertificate: ['v1beta1', 'v1beta2'] },
   growing: ['localityLbAlgorithm', 'serviceLbAlgorithm'],
   corrections: { ...INGRESS_LIMITS, ...DOCUMENTED },
+  conditions: CONDITIONS,
+  // By gke-managed-certificate-unusable.
+  judgedElsewhere: ['ManagedCertificate.spec.domains'],
 };

@@ -17,4 +17,5 @@ export const CRDS: CrdSelection = {
     ],
   },
   growing: ['strategy'],
+  conditions: { addPrefix: ['is prefix rooted'], rootCAs: ['apart secret configMap'] },
 };

@@ -5,10 +5,11 @@ import { type Problem, type Rule, Severity } from '../../model/rule';
 import type { Settings } from '../../model/settings';
 import { listOf, nearest, quote } from '../../model/text';
 import { SCHEMA_RELEASE, schemaOf } from '../schemas';
+import type { Breach } from '../schemas/conditions';
 import { misspelling, properPlace, resemblance, successor } from '../schemas/guess';
 import { fits, type Level, mismatchesOf } from '../schemas/mismatches';
 import type { Shape } from '../schemas/shape';
-import { mayBePatch, unlessPlaceholder } from './input';
+import { mayBePatch, rejected, unlessPlaceholder } from './input';
 
 /** An unknown field, with the names of the known ones that it accounts for. */
 interface Stray extends Problem {
@@ -112,12 +113,12 @@ function missing(at: Field, shape: Shape, cluster: Cluster): Problem {
   };
 }
 
-/** One walk of each manifest serves both rules. Only those with a mismatch are kept. */
+/** One walk of each manifest serves all the rules on schemas. Only those with a mismatch are kept. */
 const mismatches = memoize((cluster: Cluster) => {
-  const found = new Map<Manifest, { strays: Stray[]; values: Problem[] }>();
+  const found = new Map<Manifest, { strays: Stray[]; values: Problem[]; breaches: Breach[] }>();
   for (const manifest of cluster.index.manifests) {
     const schema = schemaOf(cluster.registry, manifest);
-    const all = schema ? mismatchesOf(manifest.get().value, schema) : [];
+    const all = schema ? mismatchesOf(manifest.get(), schema) : [];
     if (!all.length) continue;
     const strays = all.flatMap((each) =>
       each.type === 'unknown' ? [stray(manifest.get(...each.path), each.levels, cluster.settings)] : [],
@@ -130,7 +131,8 @@ const mismatches = memoize((cluster: Cluster) => {
         ? [missing(at, each.shape, cluster)]
         : [];
     });
-    found.set(manifest, { strays, values });
+    const breaches = all.flatMap((each) => (each.type === 'breach' ? [each.breach] : []));
+    found.set(manifest, { strays, values, breaches });
   }
   return found;
 });
@@ -143,6 +145,23 @@ export function isWhole(cluster: Cluster, manifest: Manifest): boolean {
   const { strays = [], values = [] } = mismatches(cluster).get(manifest) ?? {};
   const malformed = values.some(({ at }) => at.text === undefined);
   return !malformed && !strays.some((each) => each.meant.length) && !mayBePatch(cluster, manifest);
+}
+
+/** The Gateway API's routes and listeners have rules of their own for their CRDs' conditions. */
+function ruleForConditions({ group, kind }: Manifest): string {
+  if (group !== 'gateway.networking.k8s.io') return 'invalid-value';
+  if (kind.endsWith('Route')) return 'invalid-route';
+  return kind === 'Gateway' || kind === 'ListenerSet' ? 'invalid-gateway' : 'invalid-value';
+}
+
+/** The broken conditions of CRDs that one rule reports. */
+export function brokenConditions(cluster: Cluster, rule: string): Problem[] {
+  return [...mismatches(cluster)]
+    .filter(([manifest]) => ruleForConditions(manifest) === rule)
+    .flatMap(([manifest, { breaches }]) => breaches.filter(({ absent }) => !absent || isWhole(cluster, manifest)))
+    .map(({ at, reason, fix, restsOn }) =>
+      unlessPlaceholder({ ...rejected(at, reason, fix), restsOn }, cluster.settings),
+    );
 }
 
 export const unknownField: Rule = {
@@ -166,11 +185,12 @@ export const unknownField: Rule = {
 export const invalidValue: Rule = {
   id: 'invalid-value',
   severity: Severity.ERROR,
-  summary: 'A value has the wrong type or is out of range, or a required field is missing.',
+  summary: 'A value has the wrong type, form or range, a required field is missing, or fields do not go together.',
   explanation:
     'The API server rejects the object or, for some custom resources, its controller does. Annotations, labels and ' +
     'environment values are strings, so numbers and booleans there need quotes.',
   check({ cluster, report }) {
     for (const { values } of mismatches(cluster).values()) values.forEach((problem) => report(problem));
+    for (const problem of brokenConditions(cluster, 'invalid-value')) report(problem);
   },
 };

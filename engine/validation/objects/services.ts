@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { serviceType } from '../../model/backend';
+import { isRange } from '../../model/cidr';
 import type { Field, Manifest } from '../../model/manifest';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import { quote } from '../../model/text';
@@ -70,11 +71,6 @@ function* typeProblems(spec: Field, type: string): Iterable<Problem> {
   }
 }
 
-function isRange(text: string): boolean {
-  const [, address = '', bits] = /^([^/]+)\/(\d+)$/.exec(text.trim()) ?? [];
-  return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
-}
-
 function* valueProblems(spec: Field): Iterable<Problem> {
   const address = spec.get('clusterIP');
   if (address.string && address.string !== 'None' && !isIP(address.string)) {
@@ -82,7 +78,7 @@ function* valueProblems(spec: Field): Iterable<Problem> {
     yield rejected(address, `clusterIP ${quote(address.string)} is not an address`, fix);
   }
   for (const range of spec.get('loadBalancerSourceRanges').items) {
-    if (range.string === undefined || isRange(range.string)) continue;
+    if (range.string === undefined || isRange(range.string.trim())) continue;
     yield rejected(range, `${quote(range.string)} is not a CIDR range`, 'Write it like 203.0.113.7/32.');
   }
   const timeout = spec.get('sessionAffinityConfig', 'clientIP', 'timeoutSeconds');

@@ -1,5 +1,6 @@
-import { type FieldPath, isObject, type JsonObject } from '../../model/manifest';
+import { type Field, type FieldPath, isObject, type JsonObject } from '../../model/manifest';
 import type { Schema } from '../../model/schema';
+import { type Breach, breachesOf } from './conditions';
 import { type ObjectShape, type Shape, shapeOf } from './shape';
 
 /** An object on the way from the root to a field. */
@@ -12,13 +13,25 @@ export interface Level {
 /** One way in which a value differs from its schema. */
 export type Mismatch =
   | { readonly type: 'unknown'; readonly path: FieldPath; readonly levels: readonly Level[] }
-  | { readonly type: 'missing' | 'value'; readonly path: FieldPath; readonly shape: Shape };
+  | { readonly type: 'missing' | 'value'; readonly path: FieldPath; readonly shape: Shape }
+  | { readonly type: 'breach'; readonly path: FieldPath; readonly breach: Breach };
+
+/** Keeps the work linear for an object with very many faults. */
+const MOST_COMPARED = 64;
+
+const startsWith = (path: FieldPath, start: FieldPath): boolean => start.every((key, i) => key === path[i]);
+
+function accountsFor(other: Mismatch, path: FieldPath): boolean {
+  return startsWith(path, other.path) || (other.type !== 'breach' && startsWith(other.path, path));
+}
 
 /** Walks plain values and builds a path only for a mismatch, since nearly all input has none. */
 class Walk {
   readonly found: Mismatch[] = [];
   private readonly path: (string | number)[] = [];
   private readonly levels: Level[] = [];
+
+  constructor(private readonly root: Field) {}
 
   visit(value: unknown, schema: Schema): void {
     if (value === null || value === undefined) return;
@@ -32,6 +45,7 @@ class Walk {
   }
 
   private visitFields(value: JsonObject, shape: ObjectShape): void {
+    const before = this.found.length;
     this.levels.push({ shape, depth: this.path.length });
     for (const key of Object.keys(value)) {
       const schema = shape.fields.get(key);
@@ -45,6 +59,21 @@ class Walk {
       this.found.push({ type: 'missing', path: [...this.path, key], shape: shapeOf(shape.fields.get(key) ?? 'any') });
     }
     this.levels.pop();
+    if (shape.conditions.length) this.checkConditions(shape, this.found.slice(before, before + MOST_COMPARED));
+  }
+
+  /** A breach that may follow from another mismatch of the object is no fault of its own. */
+  private checkConditions({ conditions }: ObjectShape, inside: Mismatch[]): void {
+    const holder = this.root.get(...this.path);
+    if (inside.some(({ type, path }) => type !== 'breach' && path.length === this.path.length + 1)) return;
+    for (const condition of conditions) {
+      for (const breach of breachesOf(holder, condition)) {
+        const { path } = breach.at;
+        if (inside.some((other) => accountsFor(other, path))) continue;
+        this.found.push({ type: 'breach', path, breach });
+        if (inside.length < MOST_COMPARED) inside.push({ type: 'breach', path, breach });
+      }
+    }
   }
 
   private enter(key: string | number, value: unknown, schema: Schema): void {
@@ -61,8 +90,8 @@ export function fits(value: unknown, shape: Shape): boolean {
   return shape.type === 'list' ? Array.isArray(value) && value.length <= shape.most : isObject(value);
 }
 
-export function mismatchesOf(value: unknown, schema: Schema): Mismatch[] {
-  const walk = new Walk();
-  walk.visit(value, schema);
+export function mismatchesOf(root: Field, schema: Schema): Mismatch[] {
+  const walk = new Walk(root);
+  walk.visit(root.value, schema);
   return walk.found;
 }

@@ -1,6 +1,7 @@
 import { isPortName } from '../../model/names';
 import { parseQuantity } from '../../model/quantity';
 import { listOf } from '../../model/text';
+import { type Form, FORMS } from './forms';
 
 /** A check of one value. */
 export interface Scalar {
@@ -25,7 +26,6 @@ const PORT_OR_NAME = 'a number from 1 to 65535, or a port name of at most 15 low
 
 const NAMED = new Map<string, Scalar>([
   ['any', scalar('anything', () => true)],
-  ['string', scalar('a string', isString)],
   ['boolean', scalar('true or false', (value) => typeof value === 'boolean')],
   ['integer', scalar('a whole number', Number.isInteger)],
   ['number', scalar('a number', Number.isFinite)],
@@ -34,6 +34,7 @@ const NAMED = new Map<string, Scalar>([
     'intOrPercent',
     scalar('a count such as 1 or a percentage such as 25%', (v) => isBetween(v, 0, Infinity) || matches(v, /^\d+%$/)),
   ],
+  ['answerStatus', scalar('a status of 2XX, 4XX or 5XX', (v) => isBetween(v, 200, 299) || isBetween(v, 400, 599))],
   ['portOrName', scalar(PORT_OR_NAME, isPortOrName)],
   ['targetPort', scalar(PORT_OR_NAME, (value) => value === 0 || value === '' || isPortOrName(value))],
   [
@@ -44,10 +45,6 @@ const NAMED = new Map<string, Scalar>([
     ),
   ],
   ['base64', scalar('base64 text', (value) => isString(value) && isBase64(value.replace(/[\r\n]/g, '')))],
-  [
-    'duration',
-    scalar('a duration in whole h, m, s or ms, such as 30s or 1h30m', (v) => matches(v, /^(\d{1,5}(h|m|s|ms)){1,4}$/)),
-  ],
 ]);
 
 function isBase64(text: string): boolean {
@@ -58,6 +55,11 @@ function isBase64(text: string): boolean {
 export function scalarOf(notation: string): Scalar {
   const named = NAMED.get(notation);
   if (named) return named;
+  const [, orInteger, form = '', least, most] = /^(integer or )?(\w+)(?: (\d+)\.\.(\d*))?$/.exec(notation) ?? [];
+  if (Object.hasOwn(FORMS, form)) {
+    const text = textOf(FORMS[form], Number(least ?? 0), Number(most || Infinity));
+    return orInteger ? scalar(`a whole number or ${text.wanted}`, (v) => Number.isInteger(v) || text.accepts(v)) : text;
+  }
   const range = /^(-?\d+(\.\d+)?)\.\.([\d.]*)$/.exec(notation);
   if (range) return rangeOf(Number(range[1]), range[3] ? Number(range[3]) : Infinity, !range[2]);
   if (/^\d+(,\d+)+$/.test(notation)) {
@@ -68,6 +70,17 @@ export function scalarOf(notation: string): Scalar {
   const values = all.filter((value) => value && value !== '...');
   const accepts = (value: unknown): boolean => isString(value) && value !== '...' && all.includes(value);
   return { ...scalar(listOf(values), accepts), values, grows: all.includes('...') };
+}
+
+function textOf([accepts, wanted]: Form, least: number, most: number): Scalar {
+  const length = most === Infinity ? `at least ${least}` : least ? `${least} to ${most}` : `at most ${most}`;
+  // The API server counts characters, and one may take two units.
+  const hasLength = (text: string): boolean =>
+    text.length >= least && (text.length <= most || [...text.slice(0, 2 * most + 1)].length <= most);
+  return scalar(
+    least || most < Infinity ? `${wanted} (${length} characters)` : wanted,
+    (value) => isString(value) && hasLength(value) && accepts(value),
+  );
 }
 
 function rangeOf(min: number, max: number, whole: boolean): Scalar {

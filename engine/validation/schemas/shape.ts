@@ -1,12 +1,13 @@
 import { memoize } from '../../model/collections';
 import core from './core.json';
 import { type Scalar, scalarOf } from './scalars';
-import type { Fields, Schema } from '../../model/schema';
+import type { FieldCondition, Fields, Schema } from '../../model/schema';
 
 export interface ObjectShape {
   readonly type: 'object';
   readonly fields: ReadonlyMap<string, Schema>;
   readonly required: readonly string[];
+  readonly conditions: readonly FieldCondition[];
 }
 
 /** One level of a schema, ready to check a value against. Deeper levels are read only when a manifest has them. */
@@ -31,11 +32,12 @@ const compound = memoize((schema: Exclude<Schema, string>): Shape => {
   if ('*' in schema) return { type: 'map', item: schema['*'] };
   const fields = new Map<string, Schema>();
   const required: string[] = [];
-  for (const [names, field] of Object.entries(schema as Fields)) {
+  const { '?': conditions, ...own } = schema as Fields;
+  for (const [names, field] of Object.entries(own)) {
     for (const name of names.trim().split(/\s+/)) {
       fields.set(name.replace('!', ''), field);
       if (name.endsWith('!')) required.push(name.slice(0, -1));
     }
   }
-  return { type: 'object', fields, required };
+  return { type: 'object', fields, required, conditions: typeof conditions === 'string' ? conditions.split('\n') : [] };
 });

@@ -1,4 +1,5 @@
 import type { CrdSelection, Fields } from '../../../model/schema';
+import { GATEWAY_CONDITIONS, PERSISTENCE_CONDITIONS } from './conditions';
 
 const LIFETIME = 'Permanent|Session';
 
@@ -10,6 +11,7 @@ const SESSION_PERSISTENCE: Fields = {
   cookieConfig: { lifetimeType: LIFETIME },
   cookie: { 'name path': 'string', lifetimeType: LIFETIME },
   header: { name: 'string' },
+  '?': PERSISTENCE_CONDITIONS.join('\n'),
 };
 
 /** The kinds that belong to no balancer, from Gateway API v1.5.1 and cert-manager v1.21.1. */
@@ -21,6 +23,7 @@ export const CRDS: CrdSelection = {
       'ListenerSet',
       'HTTPRoute',
       'GRPCRoute',
+      'TLSRoute',
       'ReferenceGrant',
       'BackendTLSPolicy',
     ],
@@ -33,6 +36,15 @@ export const CRDS: CrdSelection = {
     'privateKey.algorithm',
     'renewal.policy',
     'signatureAlgorithm',
+  ],
+  conditions: GATEWAY_CONDITIONS,
+  // By invalid-name and invalid-gateway.
+  judgedElsewhere: [
+    'HTTPRoute.spec.hostnames',
+    'GRPCRoute.spec.hostnames',
+    'listeners.hostname',
+    'listeners.name',
+    'spec.listeners',
   ],
   // Fields of Gateway API's experimental channel.
   corrections: {

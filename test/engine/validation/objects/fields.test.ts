@@ -151,7 +151,12 @@ describe('the schemas that are generated from CRDs', () => {
   quiet([
     [
       'a required field that has a default',
-      [envoy('BackendTrafficPolicy', { responseOverride: [{ match: { statusCodes: [{ value: 404 }] } }] })],
+      [
+        envoy('BackendTrafficPolicy', {
+          targetSelectors: [{ kind: 'Gateway', matchLabels: {} }],
+          responseOverride: [{ match: { statusCodes: [{ value: 404 }] }, response: {} }],
+        }),
+      ],
     ],
     ['no spec where the CRD needs none', [{ ...backendConfig({}), spec: undefined }]],
   ]);

@@ -3,7 +3,7 @@ import type { Cluster, Owner, Surroundings } from '../model/cluster';
 import { append, groupBy, memoize, unique } from '../model/collections';
 import type { Field, Manifest } from '../model/manifest';
 import { ManifestIndex } from '../model/manifest-index';
-import { pathsOfRoute, type Route } from '../model/route';
+import { type Hop, pathsOfRoute, type ReadRoute, type Route } from '../model/route';
 import { internalRoute } from '../model/service-routes';
 import type { Cloud, Settings } from '../model/settings';
 import type { TrafficPath } from '../model/traffic-path';
@@ -28,6 +28,7 @@ export function trace(registry: Registry, manifests: readonly Manifest[], settin
     routes: [...routes, ...internal],
     paths,
     internalPaths: internal.flatMap(pathsOfRoute),
+    meshPaths: routes.filter((route) => route.internal).flatMap(pathsOfRoute),
     owners,
     unread: (manifest) => unread(cluster)(manifest),
     pathsThrough: (manifest) => through.get(manifest) ?? [],
@@ -48,6 +49,7 @@ interface Reading {
 function readEntries(surroundings: Surroundings): Reading {
   const { index, registry } = surroundings;
   const { owners, routes, paths, through }: Reading = { owners: new Map(), routes: [], paths: [], through: new Map() };
+  const withListeners = listenerFinder(surroundings);
   const read = (entry: Manifest): void => {
     const [reader, claim] = claimant(entry, surroundings) ?? [];
     if (!reader) return;
@@ -55,9 +57,9 @@ function readEntries(surroundings: Surroundings): Reading {
     owners.set(entry, owner);
     if (entry.kind === 'Gateway') return;
     for (const found of reader.read(entry, surroundings)) {
-      const route = { ...found, ...owner, internal: false };
+      const route = { ...withListeners(found), ...owner, internal: found.internal === true };
       routes.push(route);
-      for (const path of pathsOfRoute(route)) {
+      for (const path of route.internal ? [] : pathsOfRoute(route)) {
         paths.push(path);
         const { service = path.entry, targets } = path.backend;
         const passed = new Set([path.entry, service, ...targets.map((target) => target.workload.manifest)]);
@@ -73,6 +75,22 @@ function readEntries(surroundings: Surroundings): Reading {
     if (type === 'LoadBalancer' || (type === 'NodePort' && !through.has(service))) read(service);
   }
   return { owners, routes, paths, through };
+}
+
+/** Adds to a route's backends what they do with its traffic, where they are a proxy that a reader knows. */
+function listenerFinder({ index, registry }: Surroundings): (route: ReadRoute) => ReadRoute {
+  const readers = registry.readers.filter((reader) => reader.listenerBehind);
+  const withListener = (hop: Hop): Hop => {
+    for (const reader of readers) {
+      const listener = reader.listenerBehind?.(index, hop.backend);
+      if (listener) return { ...hop, backend: { ...hop.backend, listener } };
+    }
+    return hop;
+  };
+  return (route) => {
+    const hops = route.hops.map(withListener);
+    return hops.every((hop, i) => hop === route.hops[i]) ? route : { ...route, hops };
+  };
 }
 
 /** The Service ports that no balancer sends to. For the others, the balancer's route asks more of the pods. */

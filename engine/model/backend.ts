@@ -9,6 +9,18 @@ export interface Target extends ProxiedPort {
   readonly workload: Workload;
 }
 
+/** What a proxy in the cluster is set to do on one port of its pods. */
+export interface ProxyListener {
+  /** Whether it expects TLS; absent if it passes the bytes on unread. */
+  readonly tls?: boolean;
+  /** A clause that says what shows that. */
+  readonly evidence: string;
+  /** The setting by which it redirects to HTTPS there. */
+  readonly redirect?: Field;
+  /** Whether it believes the `X-Forwarded-Proto` of the balancer before it. */
+  readonly trustsScheme: boolean;
+}
+
 /** The join from a route to a Service to its pods. It stops at the first link that the input lacks. */
 export interface Backend {
   /** The Service and its port as the route names them. */
@@ -20,6 +32,8 @@ export interface Backend {
   /** The entry in the Service's `spec.ports`. */
   readonly servicePort?: Field;
   readonly targets: readonly Target[];
+  /** Set if the pods are a proxy whose configuration is in the input. It outranks the names of their ports. */
+  readonly listener?: ProxyListener;
 }
 
 /** Follows a reference to a Service port, by name or number. */

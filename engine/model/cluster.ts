@@ -28,8 +28,10 @@ export interface Cluster extends Surroundings {
   readonly routes: readonly Route[];
   /** The hops of the routes from outside. */
   readonly paths: readonly TrafficPath[];
-  /** The hops of the routes inside the cluster. */
+  /** The hops of the Services' own routes inside the cluster. */
   readonly internalPaths: readonly TrafficPath[];
+  /** The hops of the routes that a mesh gives to calls between pods. */
+  readonly meshPaths: readonly TrafficPath[];
   /** The fields of a routing object, a policy or a Service's annotations that its balancer's reader did not understand. */
   unread(manifest: Manifest): readonly Field[];
   readonly owners: ReadonlyMap<Manifest, Owner>;

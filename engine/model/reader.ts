@@ -1,3 +1,4 @@
+import type { Backend, ProxyListener } from './backend';
 import type { ChangeRule } from './change';
 import type { Cluster, Surroundings } from './cluster';
 import type { Manifest } from './manifest';
@@ -41,6 +42,9 @@ export interface BalancerReader {
    * the shared one's name for messages.
    */
   loadBalancerOf?(entry: Manifest, surroundings: Surroundings): Manifest | string;
+
+  /** What its proxy does on the port that another balancer sends to, if that is one of its ports. */
+  listenerBehind?(index: ManifestIndex, backend: Backend): ProxyListener | undefined;
 
   /** Where several objects set one thing, and which of them counts. Asked only if it has claimed something. */
   contests?(cluster: Cluster): readonly Contest[];

@@ -84,6 +84,8 @@ export type RouteFacts = Partial<Pick<Outline, 'match' | 'listeners' | 'certific
   Pick<TrafficPath, 'advice' | 'pathSyntax' | 'acceptsTargetPort' | 'namedAddress'> & {
     /** Whether it repeats another route on one more listener. That route's paths then stand for both. */
     readonly repeats?: boolean;
+    /** Whether only other pods reach it, through their mesh. */
+    readonly internal?: boolean;
   };
 
 /** A route as a reader gives it. */
@@ -97,7 +99,7 @@ export interface Route extends ReadRoute {
   readonly balancer: string;
   /** Whether that is a guess. */
   readonly inferred: boolean;
-  /** Whether it is a Service's address in the cluster, with no balancer. */
+  /** Whether only the cluster reaches it: at a Service's address, or through a mesh. */
   readonly internal: boolean;
 }
 

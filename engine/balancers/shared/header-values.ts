@@ -1,4 +1,6 @@
+import type { Features } from '../../model/features';
 import type { RouteIntent } from '../../model/intent';
+import { fact } from '../../model/traffic-path';
 
 type Headers = Readonly<Record<string, string>>;
 
@@ -10,4 +12,17 @@ export function mapValues(headers: Headers, change: (value: string, name: string
 export function withEscapedHeaders(route: RouteIntent, escape: (value: string, name: string) => string): RouteIntent {
   const headers = route.features?.responseHeaders;
   return headers ? { ...route, features: { ...route.features, responseHeaders: mapValues(headers, escape) } } : route;
+}
+
+/** The features with their response headers as clients get them, from a proxy that reads `%%` as `%`. */
+export function withUnescapedHeaders(features: Features): Features {
+  const { value, at } = features.responseHeaders ?? {};
+  if (!value) return features;
+  return {
+    ...features,
+    responseHeaders: fact(
+      mapValues(value, (each) => each.replaceAll('%%', '%')),
+      at,
+    ),
+  };
 }

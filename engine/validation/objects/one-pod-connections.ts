@@ -1,21 +1,7 @@
-import type { ManifestIndex } from '../../model/manifest-index';
+import { isInIstio, sidecarOf } from '../../model/mesh';
 import { AppProtocol } from '../../model/protocol';
 import { type Rule, Severity } from '../../model/rule';
-import type { Workload } from '../../model/workload';
 import { scaleOf } from '../traffic/replicas';
-
-/** The labels and annotations that put a pod, or a Namespace's pods, in a mesh. */
-const MESH_KEY = /^(istio-injection|istio\.io\/(rev|dataplane-mode)|(sidecar\.istio|linkerd)\.io\/inject)$/;
-
-function isMeshed(index: ManifestIndex, { manifest, pod }: Workload): boolean {
-  const owners = [pod, index.find('Namespace', manifest.namespace, manifest, '')?.get()];
-  const signs = owners
-    .flatMap((owner) =>
-      ['labels', 'annotations'].flatMap((part) => [...(owner?.get('metadata', part).stringMap ?? [])]),
-    )
-    .filter(([key]) => MESH_KEY.test(key));
-  return signs.length > 0 && !['false', 'disabled', 'none'].includes(signs[0][1]);
-}
 
 export const callsStayOnOnePod: Rule = {
   id: 'calls-stay-on-one-pod',
@@ -31,7 +17,7 @@ export const callsStayOnOnePod: Rule = {
       if (!isMultiplexed || target.value !== 'service' || !backend.service) continue;
       const workloads = backend.targets.map(({ workload }) => workload);
       const pods = workloads.reduce((sum, { manifest }) => sum + scaleOf(index, manifest).most, 0);
-      if (pods < 2 || workloads.some((workload) => isMeshed(index, workload))) continue;
+      if (pods < 2 || workloads.some((workload) => isInIstio(index, workload) || sidecarOf(index, workload))) continue;
       report({
         at: backend.service.get('spec', 'clusterIP'),
         message: `Each ${protocol.value === AppProtocol.GRPC ? 'gRPC' : 'HTTP/2'} client of ${backend.service.label} keeps one connection, so all its calls stay on one pod, and a pod that is added gets none of them.`,

@@ -15,7 +15,7 @@ export type Problems = Problem | undefined | readonly (Problem | undefined)[];
 /**
  * What a check is about, which decides where it speaks. Faults of `wiring` are reported on every path from outside.
  * Warnings about `traffic` are left out where a backend has weight 0. Those about a `rollout` are too, but are also
- * given inside the cluster.
+ * given inside the cluster. The others are also given on a mesh's routes.
  */
 export type Concern = 'wiring' | 'traffic' | 'rollout';
 
@@ -32,7 +32,9 @@ export function eachPath(
 ): Rule['check'] {
   return ({ cluster, report }) => {
     const kept = new Map<Manifest, Map<string, Problem & { paths: TrafficPath[] }>>();
-    for (const path of busyFirst(cluster).concat(concern === 'rollout' ? rollingInternalPaths(cluster) : [])) {
+    for (const path of busyFirst(cluster).concat(
+      concern === 'rollout' ? rollingInternalPaths(cluster) : cluster.meshPaths,
+    )) {
       const problems = judge(path, cluster);
       if (!problems) continue;
       for (const found of [problems].flat()) {

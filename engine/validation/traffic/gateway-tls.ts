@@ -7,6 +7,7 @@ import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import { quote } from '../../model/text';
+import { eachPath } from './each-path';
 import { eachAttachment, GATEWAY_DOCS } from './gateway-parents';
 
 const REDIRECT_DOCS = `${GATEWAY_DOCS}/guides/http-redirect-rewrite/`;
@@ -14,23 +15,41 @@ const REDIRECT_DOCS = `${GATEWAY_DOCS}/guides/http-redirect-rewrite/`;
 const loop: Rule = {
   id: 'redirect-loop',
   severity: Severity.ERROR,
-  summary: 'A route that redirects to HTTPS is attached to the HTTPS listener too.',
+  summary: 'A redirect to HTTPS also gets the requests that came over HTTPS.',
   explanation:
-    'Without a `sectionName`, a route joins every listener that fits. On HTTPS it then redirects each request to itself.',
+    'Without a `sectionName`, a route joins every listener that fits. On HTTPS it then redirects each request to itself. So does a proxy that redirects, behind a balancer that ends TLS.',
   source: REDIRECT_DOCS,
-  check: eachAttachment(({ at, parent, listeners }, route) => {
-    const secure = listeners.find((listener) => speaks(listener, 'HTTPS'));
-    if (!secure || !route.get('spec', 'rules').items.some((rule) => redirectsToItself(rule, secure))) return undefined;
-    const plain = parent?.get('spec', 'listeners').items.find((listener) => speaks(listener, 'HTTP'));
-    return {
-      at,
-      message: `This route redirects to HTTPS and is attached to the HTTPS listener ${quote(secure.get('name').text)}, so requests there are redirected for ever.`,
-      fix: plain
-        ? `Set sectionName: ${plain.get('name').text ?? 'NAME'} in this reference.`
-        : 'Add an HTTP listener, and attach the route only to that.',
-    };
-  }),
+  check(context) {
+    loopOnListener(context);
+    loopBehindBalancer(context);
+  },
 };
+
+const loopBehindBalancer = eachPath(({ backend: { listener }, backendProtocol, listeners, entry }) => {
+  const secure = listener?.redirect && listeners.find(({ protocol }) => protocol === 'HTTPS' || protocol === 'TLS');
+  if (!listener?.redirect || !secure || backendProtocol.value === 'tls') return undefined;
+  // Only a balancer that reads HTTP can say which scheme the client used.
+  if (secure.protocol === 'HTTPS' && listener.trustsScheme) return undefined;
+  return {
+    at: listener.redirect,
+    severity: secure.protocol === 'TLS' ? Severity.ERROR : Severity.WARNING,
+    message: `The balancer of ${entry.label} ends TLS and sends plain HTTP to this server, which redirects to HTTPS again. Browsers loop for ever.`,
+    fix: 'Send what came over HTTPS to a port whose server is HTTP and does not redirect, or redirect at the balancer and not here.',
+  };
+});
+
+const loopOnListener = eachAttachment(({ at, parent, listeners }, route) => {
+  const secure = listeners.find((listener) => speaks(listener, 'HTTPS'));
+  if (!secure || !route.get('spec', 'rules').items.some((rule) => redirectsToItself(rule, secure))) return undefined;
+  const plain = parent?.get('spec', 'listeners').items.find((listener) => speaks(listener, 'HTTP'));
+  return {
+    at,
+    message: `This route redirects to HTTPS and is attached to the HTTPS listener ${quote(secure.get('name').text)}, so requests there are redirected for ever.`,
+    fix: plain
+      ? `Set sectionName: ${plain.get('name').text ?? 'NAME'} in this reference.`
+      : 'Add an HTTP listener, and attach the route only to that.',
+  };
+});
 
 function redirectsToItself(rule: Field, listener: Field): boolean {
   const redirect = httpsRedirectOf(rule)?.get('requestRedirect');

@@ -72,8 +72,14 @@ const tlsToPlain: Rule = {
 /** What the pod's port speaks, if the path sends it the other thing. */
 export function protocolMismatch(path: TrafficPath): PortProtocol | undefined {
   const sendsTls = expectsTlsOn80(path) ? undefined : isTlsSent(path);
-  const port = sendsTls === undefined ? undefined : servingProtocol(path);
+  const port = sendsTls === undefined ? undefined : expectedProtocol(path);
   return port?.tls === !sendsTls ? port : undefined;
+}
+
+function expectedProtocol(path: TrafficPath): PortProtocol | undefined {
+  const { listener } = path.backend;
+  if (!listener) return servingProtocol(path);
+  return listener.tls === undefined ? undefined : { tls: listener.tls, evidence: listener.evidence, sure: true };
 }
 
 function isTlsSent(path: TrafficPath): boolean | undefined {

@@ -110,7 +110,7 @@ const PAIRS: Pair[] = [
       virtualService(s),
       delete s.app.lifecycle,
       (s.port.appProtocol = 'tcp'),
-      (s.entry.spec.gateways = ['mesh']),
+      Object.assign(s.entry.spec, { gateways: ['mesh'], hosts: ['web'], tcp: s.entry.spec.http, http: undefined }),
     ],
     (s) => s.entry.spec.gateways.push('edge'),
     'warning no-shutdown-delay Deployment',

@@ -1,0 +1,258 @@
+import type { Cluster } from '../../../model/cluster';
+import { memoize, unique } from '../../../model/collections';
+import type { Field, Manifest } from '../../../model/manifest';
+import type { ManifestIndex } from '../../../model/manifest-index';
+import { nearMiss } from '../../../model/near-miss';
+import { type Problem, type Rule, Severity } from '../../../model/rule';
+import { listOf, quote, someOf } from '../../../model/text';
+import {
+  delegateOf,
+  delegationsIn,
+  gatewayAt,
+  gatewayNameAt,
+  gatewaysFor,
+  isForMesh,
+  MESH,
+  ROUTE_KINDS,
+  serversAdmitting,
+  serversFor,
+  uses,
+  virtualServicesIn,
+} from '../bindings';
+import { COMMON_PROBLEMS, GATEWAY, GROUP, ROOT_NAMESPACE } from '../facts';
+import { fleetOf, hostsOf, portOf, protocolOf, redirects, routeKindOf, takesTls } from '../gateways';
+import { fullHostOf, halfNamedService, isExportedTo, overlap, serviceAt } from '../hosts';
+import { matchesOf } from '../matches';
+
+export const routeNotAttached: Rule = {
+  id: 'istio-route-not-attached',
+  severity: Severity.ERROR,
+  summary: 'A VirtualService, or a part of it, is used by no gateway or sidecar that it is meant for.',
+  explanation:
+    'It must name the Gateway, with its namespace if that is another; share a host with one of its servers; be ' +
+    'exported to the pods of the gateway; and have the kind of rule that the server takes. Otherwise requests get 404.',
+  source: COMMON_PROBLEMS,
+  check({ cluster, report }) {
+    for (const entry of virtualServicesIn(cluster.index)) {
+      const rules = ROUTE_KINDS.flatMap((kind) => entry.get('spec', kind).items);
+      const problems = [
+        ...gatewaysFor(entry).map((name) => gatewayProblem(cluster, name)),
+        ...entry.get('spec', 'hosts').items.map((host) => hostProblem(cluster.index, host)),
+        ...rules.flatMap(matchesOf).map((match) => matchProblem(cluster.index, match)),
+        ...rules.map((rule) => delegateProblem(cluster, rule)),
+      ];
+      for (const problem of problems) if (problem) report({ severity: Severity.WARNING, ...problem });
+    }
+  },
+};
+
+const referenceTo = ({ namespace, name }: Manifest): string => (namespace ? `${namespace}/${name}` : name);
+
+function gatewayProblem(cluster: Cluster, at: Field): Problem | undefined {
+  if (!at.string || at.string === MESH) return undefined;
+  const gateway = gatewayAt(cluster.index, at);
+  if (!gateway) return missingGateway(cluster, at);
+  const [entry, servers] = [at.manifest, serversFor(gateway, at.manifest)];
+  const home = fleetOf(cluster.index, gateway)?.namespace;
+  if (!isExportedTo(entry, home ?? gateway.namespace) && (home || !isExportedTo(entry, ROOT_NAMESPACE))) {
+    return {
+      at: entry.get('spec', 'exportTo'),
+      message: `exportTo hides this VirtualService from the pods of ${gateway.label}, so its requests get 404.`,
+      fix: `Add ${home ?? "the namespace of the gateway's pods"} to exportTo, or remove it.`,
+    };
+  }
+  const kinds = ROUTE_KINDS.filter((kind) => entry.get('spec', kind).items.length);
+  const serving = servers.filter((server) => !redirects(server));
+  if (!kinds.length || !serving.length || serving.some((server) => kinds.some((kind) => uses(server, kind)))) {
+    return undefined;
+  }
+  const [server] = serving;
+  const mode = server.get('tls', 'mode').string;
+  return {
+    at: entry.get('spec', kinds[0]),
+    severity: Severity.ERROR,
+    message: `The server of ${gateway.label} for this host is ${protocolOf(server)}${mode ? ` with TLS mode ${mode}` : ''}, and takes only ${routeKindOf(server)} rules. These ${kinds[0]} rules are not used, so clients get 404 or a reset.`,
+    fix: `Write them as ${routeKindOf(server)} rules, or ${{ http: 'make the server HTTP, or HTTPS with mode: SIMPLE and a credentialName', tls: 'give the server tls.mode: PASSTHROUGH', tcp: 'make the server TCP' }[kinds[0]]}.`,
+  };
+}
+
+function missingGateway({ index, settings }: Cluster, at: Field): Problem | undefined {
+  const { name, namespace } = gatewayNameAt(at);
+  const all = index.ofKind(GATEWAY);
+  const meant =
+    nearMiss(index, 'Gateway', name, at.manifest, ({ group }) => group !== GROUP) ??
+    (all.length === 1 && !boundGateways(index).has(all[0]) && serversFor(all[0], at.manifest).length
+      ? all[0]
+      : undefined);
+  const standard = meant ? undefined : index.find('Gateway', name, at.manifest, namespace);
+  if (!meant && !standard && !settings.complete) return undefined;
+  const other = meant
+    ? `, but there is ${referenceTo(meant)}`
+    : standard
+      ? "; the one of that name is the Gateway API's"
+      : '';
+  return {
+    at,
+    subject: at.string,
+    severity: settings.complete ? Severity.ERROR : Severity.WARNING,
+    message: `There is no Istio Gateway ${quote(name)} in the namespace ${namespace || 'of this VirtualService'}${other}. The VirtualService binds to nothing, and its requests get 404.`,
+    fix: meant
+      ? `Write ${referenceTo(meant)}.`
+      : standard
+        ? 'Route through it with an HTTPRoute.'
+        : 'Add the Gateway, or name another as NAMESPACE/NAME.',
+  };
+}
+
+const boundGateways = memoize(
+  (index: ManifestIndex) =>
+    new Set(virtualServicesIn(index).flatMap((each) => gatewaysFor(each).map((at) => gatewayAt(index, at)))),
+);
+
+/** The hosts that are routed at a gateway, or that a ServiceEntry makes known to sidecars. */
+const hostsInUse = memoize((index: ManifestIndex) => {
+  const routed = virtualServicesIn(index).filter((each) => gatewaysFor(each).some(({ string }) => string !== MESH));
+  return new Set([...routed, ...index.ofKind('ServiceEntry')].flatMap((each) => each.get('spec', 'hosts').strings));
+});
+
+function hostProblem(index: ManifestIndex, at: Field): Problem | undefined {
+  const [entry, host] = [at.manifest, at.string ?? ''];
+  const names = gatewaysFor(entry).filter(({ string }) => string !== MESH);
+  if (!names.length) return meshHostProblem(index, at);
+  const gateways = names.flatMap((name) => gatewayAt(index, name) ?? []);
+  const service = serviceAt(index, at);
+  if (gateways.length < names.length || (service && isForMesh(gatewaysFor(entry)))) return undefined;
+  const servers = gateways.flatMap((gateway) => serversAdmitting(gateway, host, entry.namespace));
+  if (servers.length) return onlyRedirected(index, at, servers);
+  const isDead = gateways.every((gateway) => !serversFor(gateway, entry).length);
+  if (!isDead && isForMesh(gatewaysFor(entry))) return undefined;
+  const [{ label }] = gateways;
+  const listed = gateways.flatMap((gateway) => gateway.get('spec', 'servers').items.flatMap(hostsOf));
+  const reserved = listed.find((each) => overlap(each.host, host));
+  const problem = {
+    at,
+    subject: host,
+    severity: isDead ? Severity.ERROR : Severity.WARNING,
+    restsOn: [gateways[0].get('spec', 'servers')],
+  };
+  if (reserved) {
+    const message = `${label} takes ${quote(host)} only from VirtualServices in the namespace ${reserved.namespace}, so its requests get 404.`;
+    return { ...problem, message, fix: `List ${entry.namespace}/${reserved.host} in the server's hosts.` };
+  }
+  const outcome = service
+    ? 'Calls from other pods do not use these rules either, since gateways leaves out mesh'
+    : 'Its requests get 404, or a reset over TLS';
+  return {
+    ...problem,
+    message: `No server of ${label} has the host ${quote(host)}; they have ${someOf(listed.map((each) => each.host))}. ${outcome}.`,
+    fix:
+      service && !isDead
+        ? 'Add mesh to gateways.'
+        : "Name the same host in the VirtualService and in a server's hosts.",
+  };
+}
+
+/** A gateway that ends TLS for other hosts redirects this one to where nothing answers. */
+function onlyRedirected(index: ManifestIndex, at: Field, servers: readonly Field[]): Problem | undefined {
+  const own = servers[0].manifest.get('spec', 'servers').items;
+  if (!servers.every(redirects) || !own.some(takesTls) || !fleetOf(index, servers[0].manifest)) return undefined;
+  return {
+    at,
+    subject: at.string,
+    message: `${servers[0].manifest.label} redirects ${quote(at.string)} to HTTPS, and has no HTTPS server for that host. Clients then get a reset.`,
+    fix: 'Add the host to an HTTPS server.',
+  };
+}
+
+const hostsByGateway = memoize((index: ManifestIndex) => {
+  const pairs = index.ofKind(GATEWAY).flatMap((gateway) =>
+    gateway
+      .get('spec', 'servers')
+      .items.flatMap(hostsOf)
+      .map(({ host }) => [host, gateway] as const),
+  );
+  return new Map(pairs);
+});
+
+function meshHostProblem(index: ManifestIndex, at: Field): Problem | undefined {
+  const [entry, host] = [at.manifest, at.string ?? ''];
+  if (serviceAt(index, at) || (host !== '*' && hostsInUse(index).has(host))) return undefined;
+  const named = [host, host.replace(/^[^.]+/, '*')].map((each) => hostsByGateway(index).get(each)).find(Boolean);
+  const any = hostsByGateway(index).get('*');
+  const gateway = named ?? (any && !boundGateways(index).has(any) ? any : undefined);
+  if (gateway || host === '*') {
+    return {
+      at: entry.get('spec', 'gateways'),
+      message: `This VirtualService names no Gateway, so only sidecars use it. Requests for ${quote(host)} from outside get 404.`,
+      fix: `Add ${gateway ? referenceTo(gateway) : 'its Gateway'} to gateways.`,
+    };
+  }
+  const meant =
+    halfNamedService(index, at) ??
+    (host.includes('.') ? undefined : nearMiss(index, 'Service', host, entry, ({ name }) => name !== host));
+  if (!meant || entry.get('spec', 'hosts').items.some((each) => serviceAt(index, each) === meant)) return undefined;
+  return {
+    at,
+    subject: host,
+    message: `Istio does not read ${quote(host)} as ${meant.label}: it completes only a bare name, and with this object's namespace. Calls to that Service do not use these rules.`,
+    fix: `Write ${fullHostOf(meant)}.`,
+  };
+}
+
+/** A match for a gateway or a port that the VirtualService is not served on. */
+function matchProblem(index: ManifestIndex, match: Field): Problem | undefined {
+  const entry = match.manifest;
+  if (delegationsIn(index).has(entry)) return undefined;
+  const keyOf = (at: Field): string => (at.string === MESH ? MESH : Object.values(gatewayNameAt(at)).join('/'));
+  const listed = gatewaysFor(entry).length ? gatewaysFor(entry).map(keyOf) : [MESH];
+  const stray = match
+    .get('gateways')
+    .items.find(
+      (at) =>
+        !listed.includes(keyOf(at)) &&
+        !gatewaysFor(entry).some((each) => gatewayAt(index, each) && gatewayAt(index, each) === gatewayAt(index, at)),
+    );
+  if (stray) {
+    const message = `This match is for ${quote(stray.string)}, which the VirtualService's own gateways leave out, so it never fires.`;
+    return { at: stray, message, fix: 'List it in spec.gateways too.' };
+  }
+  const [port, gateways] = [match.get('port').number, gatewaysFor(entry, match).map((at) => gatewayAt(index, at))];
+  if (!port || !gateways.length || gateways.includes(undefined)) return undefined;
+  const ports = unique(
+    gateways.flatMap((each) => (each ? serversFor(each, entry) : [])).flatMap((server) => portOf(server) ?? []),
+  );
+  if (!ports.length || ports.includes(port)) return undefined;
+  const message = `This match is for port ${port}, and the Gateway serves these hosts on ${listOf(ports, 'and')}, so it never fires.`;
+  return { at: match.get('port'), message, fix: `Match the server's port, ${listOf(ports)}, or remove port.` };
+}
+
+function delegateProblem({ index, settings }: Cluster, rule: Field): Problem | undefined {
+  const [at, delegate] = [rule.get('delegate'), delegateOf(index, rule)];
+  if (!at.exists) return undefined;
+  if (!delegate) {
+    const name = at.get('name').text ?? '';
+    const meant = nearMiss(
+      index,
+      'VirtualService',
+      name,
+      rule.manifest,
+      (each) => each.get('spec', 'hosts').exists || (each.name !== name && delegationsIn(index).has(each)),
+    );
+    if (!meant && !settings.complete) return undefined;
+    const message = `There is no VirtualService ${quote(name)} where this rule looks for its delegate, so its requests get 404.`;
+    return {
+      at,
+      message,
+      fix: meant
+        ? `Write name: ${meant.name} and namespace: ${meant.namespace || 'default'}.`
+        : 'Add it, or remove the rule.',
+    };
+  }
+  const hasHosts = delegate.get('spec', 'hosts').items.length > 0;
+  if (!hasHosts && isExportedTo(delegate, rule.manifest.namespace)) return undefined;
+  return {
+    at: delegate.get('spec', hasHosts ? 'hosts' : 'exportTo'),
+    message: `${rule.manifest.label} hands requests to this VirtualService, which is no delegate for it because ${hasHosts ? 'it has hosts' : 'exportTo hides it'}. They get 404.`,
+    fix: hasHosts ? 'Remove its hosts and gateways.' : `Add ${rule.manifest.namespace} to exportTo.`,
+  };
+}

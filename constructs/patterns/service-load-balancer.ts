@@ -15,7 +15,7 @@ export class ServiceLoadBalancer implements Balancer {
   readonly _writer: BalancerWriter;
 
   constructor(props: ServiceLoadBalancerProps = {}) {
-    assertUsable(props, REGISTRY.serviceProviders);
+    assertUsable(props, REGISTRY);
     this._writer = annotating(NAME, props, serviceLoadBalancerWriter(REGISTRY, { ...props }));
   }
 }

@@ -14,6 +14,8 @@ export const Declared = {
   TRADE_OFFS: 'evenkeel.dev/trade-offs',
   /** On an ingress-nginx Ingress: `traefik`, when Traefik's provider serves it. */
   SERVED_BY: 'evenkeel.dev/served-by',
+  /** On a Gateway: the balancer that wrote it, when its class looks like another controller's. */
+  WRITTEN_FOR: 'evenkeel.dev/written-for',
   /** On an Ingress or a route with an allow list: `"true"`, when its proxy sees each client's own address. */
   SEES_CLIENT_ADDRESS: 'evenkeel.dev/sees-client-address',
   /** On an Ingress or a route: names of Services, with commas, that something outside the input makes. */

@@ -92,6 +92,8 @@ export interface HealthCheck {
   readonly port: 'serving' | 'node' | number;
   /** Whether a redirect fails it, as it does not fail a readiness probe. */
   readonly only200?: boolean;
+  /** Whether it must speak TLS just when the traffic does, so that it cannot follow a probe of the other kind. */
+  readonly followsProtocol?: boolean;
 }
 
 /**

@@ -17,10 +17,14 @@ export interface Vendor {
   readonly sharedKinds?: Readonly<Record<string, readonly string[]>>;
   /** For `evenkeel init`, by the name of each balancer class: the lines of the Platform's props beside `balancer`. */
   readonly starters?: Readonly<Record<string, readonly string[]>>;
+  /** Whether its balancer cannot be made without a `gatewayClassName`. */
+  readonly needsGatewayClass?: boolean;
   /** For `evenkeel import --to`: what its controller does unasked. */
   readonly habits?: Habits;
   /** The platforms whose plain LoadBalancer Services its readers read. */
   readonly serviceProviders?: readonly ServiceProvider[];
+  /** Why `ServiceLoadBalancer` will not do for a `loadBalancerClass` of this vendor's, with the way out. */
+  refusalForClass?(loadBalancerClass: string): string | undefined;
   /** Words that show an Ingress class to be this vendor's, whatever annotations the Ingress has. */
   readonly classWords?: readonly string[];
   /** Whether its controller is `ignoring` a route's `sessionPersistence`, or `installing` the CRDs that have the field. */

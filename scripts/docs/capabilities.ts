@@ -56,7 +56,8 @@ export function capabilities(): string {
   const exported: unknown[] = Object.values(evenkeel);
   const balancers = REGISTRY.readers.flatMap(({ name }) => {
     const Class = exported.find((value) => typeof value === 'function' && value.name === name);
-    return Class ? [new (Class as new () => Balancer)()] : [];
+    const props = REGISTRY.vendorOf(name)?.needsGatewayClass ? { gatewayClassName: 'any' } : undefined;
+    return Class ? [new (Class as new (props?: object) => Balancer)(props)] : [];
   });
   const head = [
     'Balancer',

@@ -6,6 +6,9 @@ import type { AnnotationSpec, ValueCheck } from '../../model/annotation-catalog'
 /** The `key=value` pairs of an annotation, each with the field that set it. */
 export type Attributes = ReadonlyMap<string, { readonly value: string; readonly at: Field }>;
 
+/** Attributes to write; one whose value is `undefined` is left out. */
+export type AttributeValues = Readonly<Record<string, string | number | boolean | undefined>>;
+
 export const DRAIN = 'deregistration_delay.timeout_seconds';
 export const STICKY = 'stickiness.enabled';
 export const STICKY_TYPE = 'stickiness.type';
@@ -36,7 +39,7 @@ export function readAttributes(...fields: Field[]): Attributes {
   return attributes;
 }
 
-export function writeAttributes(values: Readonly<Record<string, string | number | boolean | undefined>>): string {
+export function writeAttributes(values: AttributeValues): string {
   return Object.entries(values)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${key}=${String(value).replace(/[\\,]/g, '\\$&')}`)

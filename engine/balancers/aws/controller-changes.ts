@@ -2,9 +2,9 @@ import type { ChangeContext, ChangeRule } from '../../model/change';
 import type { Field, Manifest } from '../../model/manifest';
 import { type Problem, Severity } from '../../model/rule';
 import { quote } from '../../model/text';
-import { Aws, CONTROLLER } from './facts';
+import { CONTROLLER } from './facts';
 import { type Attributes, DEFAULT_DRAIN, DRAIN, STICKY, flag } from './attributes';
-import type { ControllerBalancer, Describe, TargetGroup } from './controller';
+import { type ControllerBalancer, type Describe, READERS, type TargetGroup } from './controller';
 
 type Kind = 'NLB' | 'ALB';
 
@@ -48,14 +48,14 @@ const schemeChanged = (kind: Kind): Comparison => ({
   summary: `A new scheme replaces the ${kind}.`,
   explanation: 'The controller deletes the old balancer first, and then makes one with another DNS name.',
   source: `${CONTROLLER}: pkg/deploy/elbv2/load_balancer_synthesizer.go`,
-  compare({ scheme: from }, { scheme: to, schemeAt }) {
+  compare({ scheme: from }, { scheme: to, schemeAt }, entry) {
     const at = to.at ?? schemeAt;
     if (from.value === 'internet-facing' && !to.value && from.at && isSameObject(from.at.manifest, at.manifest)) {
       const message = `Unless something outside the input still sets the scheme, the ${kind} is replaced by an internal one.`;
       return [{ at, severity: Severity.WARNING, message, fix: 'Keep the annotation.' }];
     }
     if (!from.value || !to.value || from.value === to.value) return [];
-    const fix = `Add a second ${kind === 'NLB' ? 'Service' : 'Ingress'} with the new scheme, move DNS to it, and then remove this one.`;
+    const fix = `Add a second ${entry.kind} with the new scheme, move DNS to it, and then remove this one.`;
     if (kind === 'NLB' && to.state === 'default') {
       const message = `The NLB stays ${from.value} when its scheme is removed, and turns internal if the Service is recreated.`;
       return [{ at, severity: Severity.WARNING, message, fix: `Keep the annotation, or else: ${fix}` }];
@@ -129,10 +129,12 @@ const attributeStays = (kind: Kind): Comparison => ({
   source: `${CONTROLLER}: pkg/deploy/elbv2/target_group_attributes_reconciler.go`,
   compare(before, after, entry) {
     // In a group, only the Ingress that had the attribute is told.
-    const own = [...before.attributes].filter(([, { at }]) => isSameObject(at.manifest, entry));
+    const own = [...before.attributes].filter(
+      ([, { at }]) => entry.kind === 'Gateway' || isSameObject(at.manifest, entry),
+    );
     const groups = keptGroups(before, after).filter(([old, group]) => !remadeBy(old, group));
     return [
-      ...staying(new Map(own), after.attributes, (old) => entry.get(...old.path)),
+      ...staying(new Map(own), after.attributes, (old) => after.attributesAt ?? entry.get(...old.path)),
       ...groups.flatMap(([old, group]) => staying(old.attributes, group.attributes, () => group.attributesAt)),
     ];
   },
@@ -158,7 +160,7 @@ export function controllerChangeRules(kind: Kind, describe: Describe): ChangeRul
     ...rule,
     id: `${kind.toLowerCase()}-${rule.id}`,
     check(context): void {
-      for (const [old, entry] of keptEntries(context, Aws[kind])) {
+      for (const [old, entry] of READERS[kind].flatMap((reader) => keptEntries(context, reader))) {
         const [before, after] = [describe(old, context.before), describe(entry, context.after)];
         const replaced = scheme.compare(before, after, entry).some((problem) => !problem.severity);
         if (before.group !== after.group || (replaced && rule.id !== scheme.id)) continue;

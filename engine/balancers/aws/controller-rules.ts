@@ -7,7 +7,7 @@ import { quote } from '../../model/text';
 import type { TrafficPath } from '../../model/traffic-path';
 import { parseInteger } from '../shared/annotations';
 import { ALB_PREFIX, Aws, CONTROLLER, SERVICE_PREFIX } from './facts';
-import { type Describe, gateLabel, isAutoMode } from './controller';
+import { type Describe, gateLabel, isAutoMode, READERS } from './controller';
 
 /** The labels that would do, the likeliest first. */
 function gateLabels({ entry }: TrafficPath, cluster: Cluster): string[] {
@@ -25,7 +25,7 @@ const readinessGate: Rule = {
     'can stop every old pod first. A label on the Namespace makes the controller add a readiness gate to new pods.',
   source: `${CONTROLLER}: docs/deploy/pod_readiness_gate.md`,
   check({ cluster, report }) {
-    for (const path of [...cluster.pathsOf(Aws.NLB), ...cluster.pathsOf(Aws.ALB)]) {
+    for (const path of [...READERS.NLB, ...READERS.ALB].flatMap(cluster.pathsOf)) {
       const ungated = path.backend.targets.find(({ workload }) => !workload.pod.get('spec', 'readinessGates').exists);
       if (path.target.value !== 'pod' || !ungated) continue;
       const name = ungated.workload.manifest.namespace || path.entry.namespace;
@@ -131,13 +131,13 @@ export function schemeMissing(kind: 'NLB' | 'ALB', describe: Describe): Rule {
     explanation: 'Nothing outside the VPC reaches it, and setting the scheme later replaces it and its DNS name.',
     source: `${CONTROLLER}: pkg/${kind === 'NLB' ? 'service' : 'ingress'}/model_build_load_balancer.go`,
     check({ cluster, report }) {
-      for (const entry of cluster.ownedBy(Aws[kind])) {
+      for (const entry of READERS[kind].flatMap(cluster.ownedBy)) {
         const { scheme, schemeAt: at } = describe(entry, cluster);
         if (scheme.state !== 'default') continue;
         report({
           at,
           message: `With no scheme the ${kind} is internal, unless the controller's default was changed: clients outside the VPC cannot reach it.`,
-          fix: `Set ${String(at.path.at(-1))} to internet-facing, or to internal if that is meant.`,
+          fix: `Set ${String(at.path.at(-1))}${entry.kind === 'Gateway' ? " in the Gateway's LoadBalancerConfiguration" : ''} to internet-facing, or to internal if that is meant.`,
         });
       }
     },

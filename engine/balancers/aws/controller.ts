@@ -3,7 +3,7 @@ import type { Surroundings } from '../../model/cluster';
 import { ingressClassOf } from '../../model/ingress-routes';
 import type { Field, Manifest } from '../../model/manifest';
 import { fact, type Fact, UNKNOWN } from '../../model/traffic-path';
-import { AUTO_MODE_NLB_CLASS } from './facts';
+import { AUTO_MODE_NLB_CLASS, Aws } from './facts';
 import type { Attributes } from './attributes';
 
 export const AUTO_MODE_ALB = 'eks.amazonaws.com/alb';
@@ -11,7 +11,10 @@ export const AUTO_MODE_ALB = 'eks.amazonaws.com/alb';
 /** TLS 1.2 and 1.3. The controller's default still admits 1.0. */
 export const TLS_POLICY = 'ELBSecurityPolicy-TLS13-1-2-2021-06';
 
-/** What the Load Balancer Controller makes of one Service or Ingress, in the terms that NLBs and ALBs share. */
+/** The readers for each kind of balancer that the controller makes. */
+export const READERS = { NLB: [Aws.NLB], ALB: [Aws.ALB, Aws.GATEWAY] } as const;
+
+/** What the Load Balancer Controller makes of one object, in the terms that NLBs and ALBs share. */
 export interface ControllerBalancer {
   /** The name under which Ingresses share an ALB. */
   readonly group?: string;
@@ -21,6 +24,8 @@ export interface ControllerBalancer {
   readonly schemeAt: Field;
   readonly nameAt: Field;
   readonly attributes: Attributes;
+  /** The list of them, where that is not on the object itself. */
+  readonly attributesAt?: Field;
   /** By a key that stays the same while the group serves the same Service port. */
   readonly targetGroups: ReadonlyMap<string, TargetGroup>;
 }
@@ -37,6 +42,7 @@ export type Describe = (entry: Manifest, surroundings: Surroundings) => Controll
 
 /** Whether EKS Auto Mode acts on a Service or Ingress; `undefined` if neither its class nor the user says. */
 export function isAutoMode(entry: Manifest, { index, settings }: Surroundings): boolean | undefined {
+  if (entry.kind !== 'Service' && entry.kind !== 'Ingress') return false;
   const controller =
     entry.kind === 'Service' ? entry.get('spec', 'loadBalancerClass').string : ingressClassOf(index, entry).controller;
   if (controller) return controller === AUTO_MODE_NLB_CLASS || controller === AUTO_MODE_ALB;

@@ -1,4 +1,5 @@
 import type { Surroundings } from '../../model/cluster';
+import { isGenerated } from '../../model/declared';
 import { refuse } from '../../model/errors';
 import type { RouteIntent } from '../../model/intent';
 import { serviceType } from '../../model/backend';
@@ -7,10 +8,20 @@ import type { Cloud } from '../../model/settings';
 import type { Claim } from '../../model/reader';
 import type { Annotations } from '../writer';
 import { hasAnnotationUnder } from '../shared/ingress';
+import { classOf } from '../shared/service-providers';
 import { hasStreams } from '../shared/streams';
 
-/** The names of the four readers. */
-export const Aws = { CLASSIC: 'AwsClassicElb', LEGACY_NLB: 'AwsLegacyNlb', NLB: 'AwsNlb', ALB: 'AwsAlb' } as const;
+/** The names of the readers. */
+export const Aws = {
+  CLASSIC: 'AwsClassicElb',
+  LEGACY_NLB: 'AwsLegacyNlb',
+  NLB: 'AwsNlb',
+  ALB: 'AwsAlb',
+  GATEWAY: 'AwsAlbGateway',
+} as const;
+
+/** The kinds of AWS cluster, from the one with the most in it. */
+export const PLATFORMS: readonly Cloud[] = ['eks-auto', 'aws-lbc', 'aws'];
 
 export const SERVICE_PREFIX = 'service.beta.kubernetes.io/aws-load-balancer-';
 export const ALB_PREFIX = 'alb.ingress.kubernetes.io/';
@@ -107,9 +118,24 @@ function balancerOf(service: Manifest, surroundings: Surroundings): [string, Cla
   return platform === 'aws-lbc' || platform === 'eks-auto' ? [Aws.NLB, 'inferred'] : undefined;
 }
 
+/**
+ * Whether a Service was written for no cloud, and only its neighbours suggest AWS. The constructs declare both its
+ * WebSockets and its stickiness, and for AWS they also annotate it.
+ */
+export function isPortable(service: Manifest, { platform, settings }: Surroundings): boolean {
+  return (
+    !settings.platform &&
+    PLATFORMS.some((each) => each === platform) &&
+    isLoadBalancer(service) &&
+    !classOf(service) &&
+    !hasAnnotationUnder(service, 'service.beta.kubernetes.io/aws-') &&
+    isGenerated(service)
+  );
+}
+
 export function claimService(balancer: string, entry: Manifest, surroundings: Surroundings): Claim | undefined {
   const [found, claim] = (isLoadBalancer(entry) && balancerOf(entry, surroundings)) || [];
-  return found === balancer ? claim : undefined;
+  return found === balancer && !isPortable(entry, surroundings) ? claim : undefined;
 }
 
 export function platformOfService(manifest: Manifest): Cloud | undefined {

@@ -4,6 +4,7 @@ import { awsClassicElbReader } from './classic-elb/reader';
 import { awsNlbReader } from './nlb/reader';
 import { awsLegacyNlbReader } from './nlb/legacy-reader';
 import { awsAlbReader } from './alb/reader';
+import { awsAlbGatewayReader } from './gateway/reader';
 import { targetGroupBindingReader } from './target-group-binding/reader';
 import { AWS_HABITS } from './habits';
 import schemas from './schemas.json';
@@ -23,11 +24,23 @@ const SPOT: SpotNodes = {
 };
 
 export const AWS: Vendor = {
-  readers: [awsClassicElbReader, awsNlbReader, awsLegacyNlbReader, awsAlbReader, targetGroupBindingReader],
+  readers: [
+    awsClassicElbReader,
+    awsNlbReader,
+    awsLegacyNlbReader,
+    awsAlbReader,
+    awsAlbGatewayReader,
+    targetGroupBindingReader,
+  ],
   schemas,
   starters: { AwsClassicElb: [ACM, SERVE], AwsNlb: [ACM, SERVE], AwsAlb: [ACM] },
   habits: AWS_HABITS,
   nodes: { spot: [SPOT] },
+  sessionPersistence: 'ignoring',
+  refusalForClass: (name) =>
+    /^(service\.k8s\.aws|eks\.amazonaws\.com)\//.test(name)
+      ? 'that class makes an AWS network load balancer, which needs more settings. Use AwsNlb.'
+      : undefined,
   classWords: ['alb'],
   findsCertificate: (gateway) => /alb|aws|amazon/.test(gateway.get('spec', 'gatewayClassName').text ?? ''),
 };

@@ -2,6 +2,7 @@ import { ENDPOINT_DELAY, type Release } from '../../model/traffic-path';
 
 export const NAME = 'EnvoyGateway';
 export const DEFAULT_CLASS = 'eg';
+export const CONTROLLER = 'gateway.envoyproxy.io/gatewayclass-controller';
 export const POLICY = 'BackendTrafficPolicy';
 export const SECURITY_POLICY = 'SecurityPolicy';
 export const GROUP = 'gateway.envoyproxy.io';

@@ -6,6 +6,7 @@ import { annotating } from '../shared/own-annotations';
 import { refuseBesideGateway } from '../shared/proxy-gateway';
 import type { BalancerWriter } from '../writer';
 import { DEFAULT_CLASS, NAME } from './facts';
+import { markIfForeign } from './foreign-class';
 import { envoyGatewayWriter } from './writer';
 
 export interface EnvoyGatewayProps extends ProxyProps {
@@ -42,8 +43,9 @@ export class EnvoyGateway implements Balancer {
   constructor(props: EnvoyGatewayProps = {}) {
     assertValid(checks, props, NAME);
     refuseBesideGateway(NAME, props, ['gatewayClassName']);
+    const className = props.gatewayClassName ?? DEFAULT_CLASS;
     const writer = envoyGatewayWriter(
-      { className: props.gatewayClassName ?? DEFAULT_CLASS, existing: props.gateway },
+      { className, existing: props.gateway, annotations: markIfForeign(className) },
       props.controllerNamespace ?? 'envoy-gateway-system',
       props.seesClientAddress,
     );

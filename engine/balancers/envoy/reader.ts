@@ -18,13 +18,14 @@ import {
   timeoutAt,
 } from '../shared/proxy-gateway';
 import { CHANGE_RULES } from './changes';
-import { DEFAULT_CLASS, NAME, POLICY, RELEASE, SECURITY_POLICY } from './facts';
+import { CONTROLLER, DEFAULT_CLASS, NAME, POLICY, RELEASE, SECURITY_POLICY } from './facts';
 import { featuresOf } from './features';
+import { foreignClass } from './foreign-class';
 import { hasPolicy, Policies } from './policies';
 import { RULES } from './rules';
 
 const SIGNS: GatewaySigns = {
-  controller: 'gateway.envoyproxy.io/gatewayclass-controller',
+  controller: CONTROLLER,
   className: DEFAULT_CLASS,
   words: ['eg', 'envoy'],
   usesOwnKinds: (index, entry) =>
@@ -59,7 +60,7 @@ export const envoyGatewayReader: BalancerReader = {
       ),
     ),
   annotations: [],
-  rules: RULES,
+  rules: [...RULES, foreignClass],
   changeRules: CHANGE_RULES,
 };
 

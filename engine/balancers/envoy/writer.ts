@@ -14,6 +14,7 @@ import { IN_SECRETS, neededTimeout, peersIn, type ProxyCookie, proxyCookie } fro
 import { speaksHttp2 } from '../shared/streams';
 import type { BalancerWriter, RouteOutput } from '../writer';
 import { GROUP, NAME, POLICY, RELEASE } from './facts';
+import { assertPoliciesRead } from './foreign-class';
 import { writeSecurity } from './security-writer';
 
 /** The CRD's default, written out so that Argo CD sees no drift. */
@@ -41,6 +42,7 @@ export function envoyGatewayWriter(
     bringsCertificate: Boolean(gateway.existing?.httpsListener),
     release: () => RELEASE,
     route(entrance, route) {
+      assertPoliciesRead(gateway.className, route);
       const annotations = clientAddressFor(NAME, seesClientAddress, route);
       const { service, objects } = writeRoute(entrance, route, gateway.existing);
       return {

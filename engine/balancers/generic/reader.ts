@@ -1,4 +1,4 @@
-import { isGatewayRoute } from '../../model/gateway-parents';
+import { gatewayClassOf, isGatewayRoute } from '../../model/gateway-parents';
 import { gatewayOutlines, ruleOf } from '../../model/gateway-routes';
 import { ingressOutlines } from '../../model/ingress-routes';
 import type { ManifestIndex } from '../../model/manifest-index';
@@ -7,6 +7,7 @@ import type { BalancerReader } from '../../model/reader';
 import { type HopFacts, type Link, type Outline, routeOf } from '../../model/route';
 import { webListeners } from '../shared/proxy';
 import { backendTlsPolicy, gatewayProtocol, sessionPersistenceOf, timeoutAt } from '../shared/proxy-gateway';
+import { NAME, WEB_SOCKETS } from './facts';
 import { SESSION_PERSISTENCE_RULES } from './session-persistence';
 import { UNKNOWN_HOP } from '../shared/unknown';
 
@@ -26,6 +27,7 @@ export const otherIngressReader: BalancerReader = {
   changeRules: [],
 };
 
+/** A route whose Gateway is not in the input, so that it may be any controller's. */
 export const otherGatewayReader: BalancerReader = {
   name: 'OtherGateway',
   claim: (entry) => (entry.kind === 'Gateway' || isGatewayRoute(entry) ? 'fallback' : undefined),
@@ -40,6 +42,15 @@ export const otherGatewayReader: BalancerReader = {
   changeRules: [],
 };
 
+/** A Gateway of a class that no vendor claims, and its routes. */
+export const genericGatewayReader: BalancerReader = {
+  ...otherGatewayReader,
+  name: NAME,
+  claim: (entry, { index }) =>
+    (entry.kind === 'Gateway' || isGatewayRoute(entry)) && gatewayClassOf(index, entry) ? 'fallback' : undefined,
+  rules: [],
+};
+
 function persistsOn({ at, hops }: Outline): Fact<boolean> {
   return hops.length > 1 && at.get('sessionPersistence').exists ? fact(true, at.get('sessionPersistence')) : UNKNOWN;
 }
@@ -48,8 +59,10 @@ function persistsOn({ at, hops }: Outline): Fact<boolean> {
 function standardHop(index: ManifestIndex, link: Link): HopFacts {
   const rule = ruleOf(link);
   const [tls, protocol] = [backendTlsPolicy(index, link.backend), gatewayProtocol(link)];
+  const appProtocol = link.backend.servicePort?.get('appProtocol');
   return {
     ...UNKNOWN_HOP,
+    upgrades: appProtocol?.string === WEB_SOCKETS ? fact(true, appProtocol) : UNKNOWN,
     protocol: protocol.at ? protocol : UNKNOWN,
     backendProtocol: tls ? fact('tls', tls) : UNKNOWN,
     affinity: sessionPersistenceOf(rule) ?? UNKNOWN,

@@ -1,7 +1,8 @@
 import type { Vendor } from '../../model/vendor';
-import { otherIngressReader, otherGatewayReader } from './reader';
+import { genericGatewayReader, otherGatewayReader, otherIngressReader } from './reader';
 
 export const GENERIC: Vendor = {
-  readers: [otherIngressReader, otherGatewayReader],
+  readers: [otherIngressReader, genericGatewayReader, otherGatewayReader],
+  needsGatewayClass: true,
   classWords: ['apisix', 'cilium', 'contour', 'kong'],
 };

@@ -1,29 +1,12 @@
 import { serviceType } from '../../model/backend';
-import { isGenerated } from '../../model/declared';
 import type { Manifest } from '../../model/manifest';
 import { ENDPOINT_DELAY, type Release } from '../../model/traffic-path';
-import { hasAnnotationUnder } from '../shared/ingress';
-import { type Around, classOf, isLocal, providerOf, SERVICE_LOAD_BALANCER } from '../shared/service-providers';
+import { type Around, isLocal, providerOf, SERVICE_LOAD_BALANCER } from '../shared/service-providers';
 
 export const NAME = SERVICE_LOAD_BALANCER;
 
 /** Seconds until the slowest balancer sees that a node has no pod left. */
 const SLOWEST_NODE_CHECK = 24;
-
-/**
- * Whether a Service was written for no cloud, and only its neighbours suggest AWS. The constructs declare both its
- * WebSockets and its stickiness, and for AWS they also annotate it.
- */
-export function isPortableBesideAws(service: Manifest, { platform, settings }: Around): boolean {
-  return (
-    !settings.platform &&
-    (platform === 'aws' || platform === 'aws-lbc' || platform === 'eks-auto') &&
-    serviceType(service) === 'LoadBalancer' &&
-    !classOf(service) &&
-    !hasAnnotationUnder(service, 'service.beta.kubernetes.io/aws-') &&
-    isGenerated(service)
-  );
-}
 
 /** Under the policy `Local`, a node whose last pod has gone gets new connections until its health check fails. */
 export function releaseOf(service: Manifest, around: Around): Release {

@@ -4,13 +4,14 @@ import { Manifest } from '../../model/manifest';
 import { isQualifiedName } from '../../model/names';
 import { assertValid, boolean, ipAddress, oneOf, shape, textThat } from '../../model/props';
 import type { ServiceProvider } from '../../model/service-provider';
+import type { Registry } from '../../model/vendor';
 import { listOf } from '../../model/text';
 import { BALANCER_CHECKS, type BalancerProps } from '../shared/own-annotations';
 import { providerOfClass } from '../shared/service-providers';
 import { type ExternalTrafficPolicy, externalTrafficPolicy } from '../shared/traffic-policy';
 import { NAME } from './facts';
 
-/** What gives a Service its balancer. For AWS there are `AwsNlb` and `AwsClassicElb`. */
+/** What gives a Service its balancer. A cloud that is not listed has balancers of its own. */
 export enum LoadBalancerProvider {
   /** A passthrough network load balancer with a backend service. */
   GKE = 'GKE',
@@ -71,9 +72,9 @@ export function chosenProvider(
 }
 
 /** @internal */
-export function assertUsable(props: ServiceLoadBalancerProps, providers: readonly ServiceProvider[]): void {
+export function assertUsable(props: ServiceLoadBalancerProps, registry: Registry): void {
   assertValid(checks, props, NAME);
-  const inCloud = chosenProvider(props, providers)?.isInternal !== undefined;
+  const inCloud = chosenProvider(props, registry.serviceProviders)?.isInternal !== undefined;
   if (props.internal && !inCloud) {
     refuse(
       `${NAME}.internal`,
@@ -84,16 +85,15 @@ export function assertUsable(props: ServiceLoadBalancerProps, providers: readonl
   if (inCloud && isIPv6(props.address ?? '')) {
     refuse(`${NAME}.address`, 'the Service is IPv4 on GKE and Azure. Give an IPv4 address.');
   }
-  assertClassFits(props, providers);
+  assertClassFits(props, registry);
 }
 
-function assertClassFits(props: ServiceLoadBalancerProps, providers: readonly ServiceProvider[]): void {
+function assertClassFits(props: ServiceLoadBalancerProps, { vendors, serviceProviders: providers }: Registry): void {
   const { loadBalancerClass, provider, internal = false } = props;
   if (loadBalancerClass === undefined) return;
   const prop = `${NAME}.loadBalancerClass`;
-  if (/^(service\.k8s\.aws|eks\.amazonaws\.com)\//.test(loadBalancerClass)) {
-    refuse(prop, 'that class makes an AWS network load balancer, which needs more settings. Use AwsNlb.');
-  }
+  const refusal = vendors.map((vendor) => vendor.refusalForClass?.(loadBalancerClass)).find(Boolean);
+  if (refusal) refuse(prop, refusal);
   const [chosen, owner] = [chosenProvider(props, providers), providerOfClass(providers, loadBalancerClass)];
   if (chosen && chosen !== owner && (owner || chosen.cloud !== 'bare-metal')) {
     refuse(prop, `the provider ${provider} does not act on that class. Remove loadBalancerClass or provider.`);

@@ -17,7 +17,7 @@ import { routeOf } from '../../model/route';
 import { serviceOutlines } from '../../model/service-routes';
 import { hasClientIpAffinity, isLocal, NO_TIMEOUT, NODE_HEALTH, providerOf } from '../shared/service-providers';
 import { sourceRangesOf } from '../shared/layer4';
-import { isPortableBesideAws, NAME, releaseOf } from './facts';
+import { NAME, releaseOf } from './facts';
 
 const advice: Advice = {
   stickiness:
@@ -26,10 +26,7 @@ const advice: Advice = {
 
 export const serviceLoadBalancerReader: Pick<BalancerReader, 'name' | 'claim' | 'read'> = {
   name: NAME,
-  claim(entry, surroundings) {
-    if (entry.kind !== 'Service') return undefined;
-    return isPortableBesideAws(entry, surroundings) ? 'stated' : 'fallback';
-  },
+  claim: (entry) => (entry.kind === 'Service' ? 'fallback' : undefined),
   read(entry, surroundings) {
     const provider = providerOf(entry, surroundings);
     const release = releaseOf(entry, surroundings);

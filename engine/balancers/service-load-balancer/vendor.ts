@@ -5,7 +5,6 @@ import { cloudShownBy } from '../shared/service-providers';
 import { BARE_METAL } from './bare-metal';
 import { NAME } from './facts';
 import { serviceLoadBalancerReader } from './reader';
-import { besideAws } from './rules';
 
 /** Plain LoadBalancer Services, on these clouds and on bare metal. */
 export function plainServices(clouds: readonly ServiceProvider[]): Vendor {
@@ -14,7 +13,7 @@ export function plainServices(clouds: readonly ServiceProvider[]): Vendor {
     ...serviceLoadBalancerReader,
     platformOf: (manifest) => (manifest.kind === 'Service' ? cloudShownBy(manifest, providers) : undefined),
     annotations: providers.flatMap(({ annotations }) => annotations),
-    rules: [...providers.flatMap(({ rules }) => rules), besideAws],
+    rules: providers.flatMap(({ rules }) => rules),
     changeRules: providers.flatMap(({ changeRules }) => changeRules),
   };
   return { readers: [reader], serviceProviders: providers, starters: { [NAME]: [] } };

@@ -1,4 +1,5 @@
 import { unique } from '../../model/collections';
+import { gatewayClassOf } from '../../model/gateway-parents';
 import type { Manifest } from '../../model/manifest';
 import { attachedTo, gatewayOfApp, type LiveApp } from '../live-apps';
 import { call, Code, type Props, Reference, stated, withValue } from '../program';
@@ -22,7 +23,10 @@ export function asWebApps(shop: Workshop, apps: readonly LiveApp[], ownsGateway:
   const [{ entry, balancer: name }] = first.paths;
   const gateway = gatewayOfApp(cluster, first);
   const attached = ownsGateway ? undefined : existingGatewayOf(cluster, first);
-  const balancer = attached ? call(name, { gateway: attached }) : call(name);
+  const gatewayClassName =
+    cluster.registry.vendorOf(name)?.needsGatewayClass && gatewayClassOf(cluster.index, entry)?.name;
+  const needed = attached ? { gateway: attached } : stated({ gatewayClassName });
+  const balancer = needed ? call(name, needed) : call(name);
   const plainHttp = attached?.httpsListener && !attached.httpListener ? new Code('PlainHttp.OFF') : undefined;
   const shared = ownsGateway && gateway ? gateway : entry;
   const entrance = apps.length > 1 ? entranceOf(shop, apps, shared, balancer) : undefined;

@@ -37,6 +37,9 @@ const otherPath: Rule = {
     if (path.backend.service?.annotation(Declared.HEALTH_PATH).text === check.path && check.path) return undefined;
     const probes = runningContainers(target.workload.pod).flatMap(httpProbesOf);
     if (probes.some((probe) => probe.port === port.number && withoutQuery(probe.path) === asked)) return undefined;
+    // The same path on the TLS port is the nearest that such a check comes to a plain probe.
+    const mustEncrypt = check.followsProtocol && check.protocol === 'HTTPS';
+    if (mustEncrypt && probes.some((probe) => withoutQuery(probe.path) === asked)) return undefined;
     const probe = probes.find((each) => each.port === port.number) ?? httpProbesOf(container).at(0);
     if (!probe) return unprobed(path, container);
     // A check of another port, with a path of its own, is a health endpoint that the probes need not share.
@@ -59,6 +62,14 @@ const otherPath: Rule = {
 /** A pod that is probed some other way gives no sign that it answers a GET of `/` that nobody chose. */
 function unprobed(path: TrafficPath, container: Field): Problem | undefined {
   const { healthCheck, backend, advice, at } = path;
+  const asked = healthCheck.value?.path ?? '/';
+  if (healthCheck.state === 'default' && asked !== '/') {
+    return {
+      at,
+      message: `With no HTTP probe to copy, the health check for Service/${backend.name} asks the route's own path, ${quote(asked)}. Unless the app answers that very path with success, ${UNHEALTHY}.`,
+      fix: sentences('Name a path that answers 200.', advice.healthCheck),
+    };
+  }
   const isGuess = isOurs(path) ? healthCheck.value?.path === '/' : !healthCheck.at && healthCheck.value?.only200;
   if (!isGuess || !container.get('readinessProbe').exists) return undefined;
   return {

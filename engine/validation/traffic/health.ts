@@ -55,7 +55,12 @@ const wrongProtocol: Rule = {
       at: path.healthCheck.at ?? path.at,
       severity: port.sure ? errorUnlessInferred(path) : Severity.WARNING,
       message: `The health check for Service/${path.backend.name} speaks ${check.protocol} to a port that expects ${port.tls ? 'TLS' : 'plaintext'}: ${port.evidence}. It never passes, so ${UNHEALTHY}.`,
-      fix: sentences(`Make the check ${port.tls ? 'HTTPS' : 'HTTP'}.`, path.advice.healthCheck),
+      fix: sentences(
+        check.followsProtocol
+          ? `Check the port that takes the traffic.`
+          : `Make the check ${port.tls ? 'HTTPS' : 'HTTP'}.`,
+        path.advice.healthCheck,
+      ),
     };
   }),
 };

@@ -484,7 +484,9 @@ describe('check', () => {
   );
 
   test('every rule has a case', () => {
-    const tested = CASES.map(([rule]) => rule);
+    // These have theirs beside the Gateway's and the plain Service's.
+    const elsewhere = ['alb-allow-list-ipv6', 'alb-gateway-setting-ignored', 'aws-portable-service'];
+    const tested = [...CASES.map(([rule]) => rule), ...elsewhere];
     expect(awsReaders.flatMap(({ rules }) => rules.map(({ id }) => id)).filter((id) => !tested.includes(id))).toEqual(
       [],
     );

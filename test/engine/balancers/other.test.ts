@@ -12,9 +12,9 @@ describe('an unknown controller', () => {
   });
 
   test('an HTTPRoute gives what the Gateway API itself says', () => {
-    const path = pathOf([gateway('istio'), httpRoute({ timeouts: { request: '1m30s' }, sessionPersistence: {} })]);
+    const path = pathOf([gateway('cilium'), httpRoute({ timeouts: { request: '1m30s' }, sessionPersistence: {} })]);
     expect([path.balancer, path.timeout.value?.seconds, path.affinity.value?.kind]).toEqual([
-      'OtherGateway',
+      'GenericGateway',
       90,
       'cookie',
     ]);
@@ -37,10 +37,10 @@ describe('sessionPersistence', () => {
       reported('session-persistence-experimental', [...on(className, { sessionName: 'pod' }), ...more]).map(
         ({ severity }) => severity,
       );
-    expect(severities('istio')).toEqual(['warning']);
+    expect(severities('acme')).toEqual(['warning']);
     expect(severities('eg')).toEqual(['info']);
     expect(severities('eg', crd('standard'))).toEqual(['warning']);
-    expect(severities('istio', crd('experimental'))).toEqual([]);
+    expect(severities('acme', crd('experimental'))).toEqual([]);
     expect(severities('traefik')).toEqual([]);
   });
 
@@ -119,6 +119,7 @@ describe('Azure Application Gateway', () => {
       path: '/up',
       port: 'serving',
       host: 'web.example.com',
+      followsProtocol: true,
     });
   });
 });

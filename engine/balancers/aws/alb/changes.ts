@@ -4,7 +4,7 @@ import { quote } from '../../../model/text';
 import { Aws, CONTROLLER } from '../facts';
 import { controllerChangeRules, keptEntries } from '../controller-changes';
 import { memberOf, settingOf } from './group';
-import { describeAlb } from './routes';
+import { describeAnyAlb } from '../gateway/describe';
 
 const groupChanged: ChangeRule = {
   id: 'alb-group-changed',
@@ -26,4 +26,4 @@ const groupChanged: ChangeRule = {
   },
 };
 
-export const ALB_CHANGE_RULES: readonly ChangeRule[] = [groupChanged, ...controllerChangeRules('ALB', describeAlb)];
+export const ALB_CHANGE_RULES: readonly ChangeRule[] = [groupChanged, ...controllerChangeRules('ALB', describeAnyAlb)];

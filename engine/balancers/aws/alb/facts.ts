@@ -10,6 +10,8 @@ export const COOKIE = { name: 'AWSALB', usualSeconds: 86400, mostSeconds: 604800
 export const COOKIE_SECONDS = 'stickiness.lb_cookie.duration_seconds';
 export const APP_COOKIE_NAME = 'stickiness.app_cookie.cookie_name';
 
+export const MOST_WEIGHT = 999;
+
 export const GROUP_NAME = 'up to 63 lower-case letters, digits, inner hyphens and dots';
 
 export function isGroupName(name: string): boolean {

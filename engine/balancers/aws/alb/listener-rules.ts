@@ -7,7 +7,7 @@ import { ALB_PREFIX, CONTROLLER } from '../facts';
 import { schemeMissing } from '../controller-rules';
 import { annotationOf, balancerAttributes, groupOf, groupsOf, hasCertificate, listenPorts } from './group';
 import { type Member, membersOf, settingOf } from './group';
-import { describeAlb } from './routes';
+import { describeAnyAlb } from '../gateway/describe';
 
 const SOURCE = `${CONTROLLER}: pkg/ingress/model_builder.go, model_build_listener.go`;
 const BOTH_PORTS = `${ALB_PREFIX}listen-ports: '[{"HTTP":80},{"HTTPS":443}]'`;
@@ -151,5 +151,5 @@ export const LISTENER_RULES: readonly Rule[] = [
   groupRedirect,
   noHttps,
   groupConflict,
-  schemeMissing('ALB', describeAlb),
+  schemeMissing('ALB', describeAnyAlb),
 ];

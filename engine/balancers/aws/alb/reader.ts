@@ -4,11 +4,11 @@ import type { Manifest } from '../../../model/manifest';
 import type { ManifestIndex } from '../../../model/manifest-index';
 import { AppProtocol } from '../../../model/protocol';
 import type { Cloud } from '../../../model/settings';
-import { type Advice, type Affinity, fact, type Fact, type HealthCheck, UNKNOWN } from '../../../model/traffic-path';
+import { type Advice, fact, type Fact, type HealthCheck, UNKNOWN } from '../../../model/traffic-path';
 import type { BalancerReader } from '../../../model/reader';
 import { type HopFacts, type Link, routeOf } from '../../../model/route';
 import { ALB_PREFIX, Aws } from '../facts';
-import { acceptsStatus, amount, type Attributes, DEFAULT_DRAIN, DRAIN, flag } from '../attributes';
+import { acceptsStatus, amount, DEFAULT_DRAIN, DRAIN } from '../attributes';
 import { readAttributes, STICKY, STICKY_TYPE } from '../attributes';
 import { AUTO_MODE_ALB, portNamed } from '../controller';
 import { CONTROLLER_RULES } from '../controller-rules';
@@ -19,11 +19,13 @@ import { ALB_ANNOTATIONS } from './annotations';
 import { ALB_CHANGE_RULES } from './changes';
 import { conditionalOutlines } from './conditions';
 import { featuresOf } from './features';
-import { APP_COOKIE_NAME, CLASS_NAME, COOKIE, COOKIE_SECONDS, IDLE, IDLE_TIMEOUT, releaseOf } from './facts';
+import { CLASS_NAME, IDLE, IDLE_TIMEOUT, releaseOf } from './facts';
 import { annotationOf, groupOf, listenPorts, type Member, memberOf, SIGNS } from './group';
+import { ipv6Only } from './ipv6-rule';
 import { LISTENER_RULES } from './listener-rules';
 import { albTarget, targetSetting } from './routes';
 import { ROUTE_RULES } from './rules';
+import { affinityOf } from './target-group';
 
 const ADVICE: Advice = {
   stickiness: `Set ${ALB_PREFIX}target-type: ip, and add ${STICKY}=true,${STICKY_TYPE}=lb_cookie to ${ALB_PREFIX}target-group-attributes.`,
@@ -35,21 +37,6 @@ const ADVICE: Advice = {
   podTargets: `Set ${ALB_PREFIX}target-type: ip.`,
   drain: `Set ${DRAIN} in ${ALB_PREFIX}target-group-attributes.`,
 };
-
-function affinityOf(attributes: Attributes): Fact<Affinity> {
-  const at = attributes.get(STICKY)?.at;
-  if (!flag(attributes, STICKY)) return fact({ kind: 'none' }, at);
-  const type = attributes.get(STICKY_TYPE)?.value ?? 'lb_cookie';
-  if (type === 'app_cookie') {
-    return fact({ kind: 'cookie', cookie: { name: attributes.get(APP_COOKIE_NAME)?.value } }, at);
-  }
-  const cookie = {
-    name: COOKIE.name,
-    path: '/',
-    ttlSeconds: amount(attributes, COOKIE_SECONDS) ?? COOKIE.usualSeconds,
-  };
-  return type === 'lb_cookie' ? fact({ kind: 'cookie', cookie }, at) : UNKNOWN;
-}
 
 function healthCheckOf(link: Link, target: Fact<string>): Fact<HealthCheck> {
   const [pathAt, portAt, own] = ['path', 'port', 'protocol'].map((key) => targetSetting(link, `healthcheck-${key}`));
@@ -133,6 +120,6 @@ export const awsAlbReader: BalancerReader = {
     );
   },
   annotations: [ALB_ANNOTATIONS],
-  rules: [...LISTENER_RULES, ...ROUTE_RULES, ...CONTROLLER_RULES],
+  rules: [...LISTENER_RULES, ...ROUTE_RULES, ipv6Only, ...CONTROLLER_RULES],
   changeRules: ALB_CHANGE_RULES,
 };

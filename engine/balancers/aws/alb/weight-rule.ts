@@ -3,9 +3,9 @@ import { ingressLinks } from '../../../model/ingress-routes';
 import { type Rule, Severity } from '../../../model/rule';
 import { parseJson } from '../../shared/annotations';
 import { Aws, CONTROLLER } from '../facts';
+import { weightProblems } from '../gateway/rules';
+import { MOST_WEIGHT } from './facts';
 import { actionOf, inAction, listIn, usesAction } from './routes';
-
-const MOST_WEIGHT = 999;
 
 export const weightInvalid: Rule = {
   id: 'alb-weight-invalid',
@@ -14,6 +14,7 @@ export const weightInvalid: Rule = {
   explanation: `With several target groups each needs a weight, from 0 to ${MOST_WEIGHT}. Otherwise no change to the ALB lands.`,
   source: `${CONTROLLER}: pkg/ingress/config_types.go`,
   check({ cluster, report }) {
+    weightProblems(cluster).forEach(report);
     for (const ingress of cluster.ownedBy(Aws.ALB)) {
       for (const at of ingressLinks(cluster.index, ingress).filter(usesAction).map(actionOf)) {
         const weights = listIn(parseJson(at.text), 'forwardConfig', 'targetGroups').map(

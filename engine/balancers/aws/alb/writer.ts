@@ -1,21 +1,21 @@
-import { unique } from '../../../model/collections';
 import { refuse } from '../../../model/errors';
 import { type EntranceIntent, PlainHttp, type RouteIntent } from '../../../model/intent';
 import { ALB_PREFIX, Aws, idleSecondsFor, prefixed, PROXIES } from '../facts';
-import { DRAIN, STICKY, STICKY_TYPE, writeAttributes } from '../attributes';
+import { writeAttributes } from '../attributes';
+import { certificateArns } from '../certificates';
 import { gateLabel, TLS_POLICY } from '../controller';
 import { usableCertificate } from '../../shared/certificates';
 import { statedHealthPath } from '../../shared/health-check';
 import { routedPort, writeIngress } from '../../shared/ingress';
 import type { Annotations, BalancerWriter, Emitted } from '../../writer';
 import type { Abilities } from '../../abilities';
-import { byCertificate } from '../../shared/host-certificates';
 import { speaksHttp2 } from '../../shared/streams';
-import { CLASS_NAME, COOKIE, COOKIE_SECONDS, IDLE, IDLE_TIMEOUT, releaseOf } from './facts';
+import { CLASS_NAME, IDLE, IDLE_TIMEOUT, releaseOf } from './facts';
 import { orderInGroup } from './group-order';
 import { healthCheck } from './health-check';
-import { writeHeaders } from './response-headers';
+import { headerAttributes } from './response-headers';
 import { listenerRules } from './rule-writer';
+import { assertHttp2Served, targetGroupAttributes } from './target-group';
 
 interface Options {
   readonly internal?: boolean;
@@ -36,35 +36,13 @@ const ABILITIES: Abilities = {
   namespaces: "an Ingress reaches only the Services of its own namespace. Give each app's AwsAlb the same group.",
 };
 
-/** How long the cookie lasts; `undefined` for no stickiness. */
-function cookieSeconds({ stickiness: { kind, cookieName, ttlSeconds } }: RouteIntent): number | undefined {
-  if (kind === 'none') return undefined;
-  if (kind === 'client-ip') {
-    refuse('stickiness', 'AwsAlb is sticky by cookie only. Use Stickiness.cookie(), or AwsNlb.');
-  }
-  if (cookieName !== undefined && cookieName !== COOKIE.name) {
-    refuse('stickiness', `AwsAlb always names its cookie ${COOKIE.name}. Use Stickiness.cookie() with no name.`);
-  }
-  if (ttlSeconds !== undefined && ttlSeconds > COOKIE.mostSeconds) {
-    refuse('stickiness', 'the cookie of AwsAlb lasts a week at most. Use a ttl of Duration.days(7) or less.');
-  }
-  return ttlSeconds ?? COOKIE.usualSeconds;
-}
-
 /** These go on the app's Service, so that apps behind one Ingress each have their own. */
 function targetGroupAnnotations(route: RouteIntent, drain: number): Annotations {
-  const seconds = cookieSeconds(route);
   return prefixed(ALB_PREFIX, {
     'backend-protocol': route.tlsPort ? 'HTTPS' : 'HTTP',
     'backend-protocol-version': speaksHttp2(route) ? route.protocol : undefined,
     ...healthCheck(route),
-    // An attribute that is left out keeps its old value in AWS, so stickiness is written even when it is off.
-    'target-group-attributes': writeAttributes({
-      [DRAIN]: drain,
-      [STICKY]: seconds !== undefined,
-      [STICKY_TYPE]: seconds && 'lb_cookie',
-      [COOKIE_SECONDS]: seconds,
-    }),
+    'target-group-attributes': writeAttributes(targetGroupAttributes(Aws.ALB, route, drain)),
   });
 }
 
@@ -78,14 +56,15 @@ function ingress(options: Options, entrance: EntranceIntent, routes: readonly Ro
   const http = entrance.plainHttp === PlainHttp.OFF ? [] : [{ HTTP: 80 }];
   const inbound = ownsAlb(options, entrance) ? routes.at(0)?.features?.allowCidrs : undefined;
   const rules = listenerRules(entrance, routes, !inbound);
-  const headers = writeHeaders(routes, group ?? options.annotations?.[`${ALB_PREFIX}group.name`]);
+  const anyGroup = group ?? options.annotations?.[`${ALB_PREFIX}group.name`];
+  const headers = writeAttributes(headerAttributes(Aws.ALB, routes, anyGroup)) || undefined;
   const annotations = prefixed(ALB_PREFIX, {
     scheme: internal ? 'internal' : 'internet-facing',
     'target-type': 'ip',
     'group.name': group,
     'group.order': group && orderInGroup(routes),
     'listen-ports': JSON.stringify(certificate ? [...http, { HTTPS: 443 }] : http),
-    'certificate-arn': certificate && certificateArns(entrance),
+    'certificate-arn': certificate && certificateArns(entrance).join(','),
     'ssl-policy': certificate && TLS_POLICY,
     'ssl-redirect': entrance.plainHttp === PlainHttp.REDIRECT ? '443' : undefined,
     // Two values for one attribute would freeze a whole group.
@@ -110,19 +89,8 @@ function ownsAlb({ group, ingressClassName, autoMode, annotations }: Options, { 
   return !shared && !group && !ingressClassName && !autoMode && !byHand;
 }
 
-/** The ALB picks among them by the host that a client asks for. The first is for a client that names none. */
-function certificateArns(entrance: EntranceIntent): string {
-  const arns = byCertificate(entrance).flatMap(({ certificate }) =>
-    certificate?.kind === 'acm' ? certificate.arn : [],
-  );
-  return unique(arns).join(',');
-}
-
 function serviceAnnotations(entrance: EntranceIntent, route: RouteIntent, drain: number): Annotations {
-  if (speaksHttp2(route) && entrance.plainHttp === PlainHttp.SERVE) {
-    const wayOut = 'Set a certificate, with PlainHttp.REDIRECT or PlainHttp.OFF, or use AwsNlb.';
-    refuse('protocol', `AwsAlb carries HTTP/2 and gRPC only from an HTTPS listener. ${wayOut}`);
-  }
+  assertHttp2Served(Aws.ALB, entrance, route);
   // Someone else's Service keeps its own settings, or AWS's defaults.
   const asksNothing =
     route.stickiness.kind === 'none' && !speaksHttp2(route) && !route.tlsPort && route.healthPath === '/';

@@ -10,6 +10,7 @@ import { typeChanged } from '../changes';
 import { CLOUD_PROVIDER_ADVICE, CLOUD_PROVIDER_RULES } from '../cloud-provider';
 import { cloudProviderAffinity, internalIgnored } from '../cloud-provider';
 import { hasNodePort, nodeDelay, PLAIN_PORT_80 } from '../service';
+import { portableService } from '../portable-service';
 import { SERVICE_RULES } from '../service-rules';
 import { acmCertificate } from '../certificates';
 import { sourceRangesOf } from '../../shared/layer4';
@@ -75,6 +76,6 @@ export const awsClassicElbReader: BalancerReader = {
   read: (service, { index }) =>
     serviceOutlines(index, service).map((each) => routeOf(each, routeFacts(each.at), hopFacts)),
   annotations: [CLASSIC_ANNOTATIONS],
-  rules: [...CLASSIC_RULES, ...CLOUD_PROVIDER_RULES, ...SERVICE_RULES],
+  rules: [...CLASSIC_RULES, ...CLOUD_PROVIDER_RULES, ...SERVICE_RULES, portableService],
   changeRules: [listenerRemade, internalIgnored, typeChanged],
 };

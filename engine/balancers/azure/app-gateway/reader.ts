@@ -1,123 +1,62 @@
 import type { Features } from '../../../model/features';
 import { ingressClassOf, ingressOutlines } from '../../../model/ingress-routes';
-import type { Field, Manifest } from '../../../model/manifest';
+import type { Manifest } from '../../../model/manifest';
 import type { ManifestIndex } from '../../../model/manifest-index';
-import { type Advice, type Fact, fact, type HealthCheck, type Listener, UNKNOWN } from '../../../model/traffic-path';
-import type { BalancerReader } from '../../../model/reader';
-import type { AnnotationCatalog } from '../../../model/annotation-catalog';
 import { AppProtocol } from '../../../model/protocol';
+import type { BalancerReader } from '../../../model/reader';
 import { type HopFacts, type Link, routeOf } from '../../../model/route';
-import { aBoolean, anInteger, oneOfAnyCase, parseBoolean, parseInteger, unchecked } from '../../shared/annotations';
-import { probedHost } from '../../shared/health-check';
-import { claimProxyIngress, webListeners } from '../../shared/proxy';
+import type { Settings } from '../../../model/settings';
+import { type Affinity, type Fact, fact } from '../../../model/traffic-path';
+import { commaList, parseInteger } from '../../shared/annotations';
+import { claimProxyIngress } from '../../shared/proxy';
+import { ADVICE, ANNOTATIONS } from './annotations';
+import { backendProtocolOf, healthCheckOf } from './backend';
+import { CLASS_NAME, COMMON_COOKIE, CONTROLLER, isOn, NAME, PREFIX, RELEASE, setting, USUAL_TIMEOUT } from './facts';
+import { listenersOf } from './listeners';
+import { matchOf } from './paths';
+import { RULES } from './rules';
 
-const PREFIX = 'appgw.ingress.kubernetes.io/';
-const CONTROLLER = 'azure/application-gateway';
-const SIGNS = { controller: /^azure\/application-gateway/, className: 'azure-application-gateway', prefix: PREFIX };
+const SIGNS = { controller: /^azure\/application-gateway/, className: CLASS_NAME, prefix: PREFIX };
 
-/** Each change of pods goes through Azure's API; this is the preStop that Microsoft advises. */
-const DELAY = 90;
-
-const STICKY = `Annotate the Ingress with ${PREFIX}cookie-based-affinity: "true".`;
-const TIMEOUT = `Annotate the Ingress with ${PREFIX}request-timeout, in seconds, such as "3600".`;
-
-const ADVICE: Advice = {
-  stickiness: STICKY,
-  timeout: TIMEOUT,
-  healthCheck: `Set ${PREFIX}health-probe-path and ${PREFIX}health-probe-port on the Ingress, or remove them to follow the readiness probe.`,
-  backendTls: `Annotate the Ingress with ${PREFIX}backend-protocol: https.`,
-  backendPlain: `Remove ${PREFIX}backend-protocol from the Ingress.`,
-  drain: `Annotate the Ingress with ${PREFIX}connection-draining: "true" and ${PREFIX}connection-draining-timeout, in seconds.`,
-};
-
-const ANNOTATIONS: AnnotationCatalog = {
-  controller: 'Azure Application Gateway',
-  prefix: PREFIX,
-  on: ['Ingress'],
-  complete: true,
-  otherwise: 'it ignores the value',
-  keys: {
-    ...unchecked(
-      `appgw-ssl-certificate appgw-ssl-profile appgw-trusted-root-certificate backend-hostname backend-path-prefix
-      health-probe-hostname health-probe-path health-probe-status-codes hostname-extension rewrite-rule-set
-      rewrite-rule-set-custom-resource waf-policy-for-path`,
-    ),
-    ...unchecked(
-      'connection-draining cookie-based-affinity cookie-based-affinity-distinct-name ssl-redirect use-private-ip',
-      { value: aBoolean },
-    ),
-    ...unchecked(
-      `connection-draining-timeout health-probe-interval health-probe-timeout health-probe-unhealthy-threshold
-      request-timeout rule-priority`,
-      { value: anInteger(1) },
-    ),
-    ...unchecked('health-probe-port override-frontend-port', { value: anInteger(1, 65535) }),
-    'backend-protocol': { value: oneOfAnyCase('http', 'https'), otherwise: 'it speaks plain HTTP to the pod' },
-  },
-  instead: {
-    'nginx.ingress.kubernetes.io/affinity': STICKY,
-    'nginx.ingress.kubernetes.io/proxy-read-timeout': TIMEOUT,
-    'nginx.ingress.kubernetes.io/ssl-redirect': `Write ${PREFIX}ssl-redirect: "true".`,
-    'nginx.ingress.kubernetes.io/rewrite-target': `Write ${PREFIX}backend-path-prefix.`,
-  },
-};
-
-/** The class annotation takes the controller's own name. */
 function isNamed(manifest: Manifest, index: ManifestIndex): boolean {
   if (manifest.kind !== 'Ingress') return false;
   const { name, controller } = ingressClassOf(index, manifest);
-  return controller ? SIGNS.controller.test(controller) : name === CONTROLLER || name === SIGNS.className;
+  return controller ? SIGNS.controller.test(controller) : name === CONTROLLER || name === CLASS_NAME;
 }
 
-function setting({ entry }: Link, key: string): Field {
-  return entry.annotation(PREFIX + key);
+/** A distinct name is a hash of the Service's. */
+function affinityOf(ingress: Manifest): Fact<Affinity> {
+  const at = setting(ingress, 'cookie-based-affinity');
+  if (!isOn(ingress, 'cookie-based-affinity')) return fact({ kind: 'none' }, at);
+  const name = isOn(ingress, 'cookie-based-affinity-distinct-name') ? undefined : COMMON_COOKIE;
+  return fact({ kind: 'cookie', cookie: { name } }, at);
 }
 
-/** With a certificate only HTTPS listens, unless the redirect is asked for. */
-function listenersOf(link: Link): Listener[] {
-  const tls = link.entry.get('spec', 'tls').items.length > 0 || setting(link, 'appgw-ssl-certificate').exists;
-  const redirects = parseBoolean(setting(link, 'ssl-redirect').text);
-  const port = parseInteger(setting(link, 'override-frontend-port').text);
-  return webListeners(tls ? (redirects ? 'redirects' : 'closed') : 'only').map((listener) =>
-    port && !listener.redirects ? { ...listener, port } : listener,
-  );
-}
-
-/** Unless it is annotated, the check is copied from the pod's own probe. */
-function healthCheckOf(link: Link, tls: boolean): Fact<HealthCheck> {
-  const path = setting(link, 'health-probe-path');
-  if (!path.text) return UNKNOWN;
-  const port = parseInteger(setting(link, 'health-probe-port').text) ?? 'serving';
-  const probe = link.backend.targets.at(0)?.container?.get('readinessProbe');
-  const host = setting(link, 'health-probe-hostname').text ?? probedHost(probe) ?? link.hosts.at(0);
-  return fact({ protocol: tls ? 'HTTPS' : 'HTTP', path: path.text, port, host }, path);
-}
-
-function hopFacts(link: Link): HopFacts {
-  const [protocol, cookie, timeout, draining, drain] = [
-    'backend-protocol',
-    'cookie-based-affinity',
-    'request-timeout',
-    'connection-draining',
-    'connection-draining-timeout',
-  ].map((key) => setting(link, key));
-  const tls = protocol.text?.toLowerCase() === 'https';
+function hopFacts(link: Link, settings: Settings): HopFacts {
+  const { entry } = link;
+  const [timeout, drain] = [setting(entry, 'request-timeout'), setting(entry, 'connection-draining-timeout')];
   return {
     protocol: fact(AppProtocol.HTTP),
     target: fact('pod'),
-    backendProtocol: fact(tls ? 'tls' : 'plain', protocol),
-    affinity: fact({ kind: parseBoolean(cookie.text) ? 'cookie' : 'none' }, cookie),
-    timeout: fact({ seconds: parseInteger(timeout.text) ?? 30, kind: 'idle' }, timeout),
+    source: { kind: 'network' },
+    backendProtocol: backendProtocolOf(link),
+    affinity: affinityOf(entry),
+    timeout: fact({ seconds: parseInteger(timeout.text) ?? USUAL_TIMEOUT, kind: 'idle' }, timeout),
     upgrades: fact(true),
-    healthCheck: healthCheckOf(link, tls),
-    release: { delay: DELAY, ...(parseBoolean(draining.text) && { drain: parseInteger(drain.text) ?? 30 }) },
+    healthCheck: healthCheckOf(link, settings),
+    release: {
+      ...RELEASE,
+      ...(isOn(entry, 'connection-draining') && { drain: parseInteger(drain.text) ?? USUAL_TIMEOUT }),
+    },
   };
 }
 
-/** A firewall policy and a rewrite rule set are kept in Azure. */
-function featuresOf(link: Link): Features {
-  const prefix = setting(link, 'backend-path-prefix');
-  const unseen = ['waf-policy-for-path', 'rewrite-rule-set'].map((key) => setting(link, key)).filter((at) => at.text);
+/** A firewall policy and a rewrite rule set are kept in Azure, or in a kind that is not read. */
+function featuresOf(ingress: Manifest): Features {
+  const prefix = setting(ingress, 'backend-path-prefix');
+  const unseen = ['waf-policy-for-path', 'rewrite-rule-set', 'rewrite-rule-set-custom-resource']
+    .map((key) => setting(ingress, key))
+    .filter((at) => at.text);
   return {
     ...(prefix.text && { rewrite: fact({ kind: 'prefix', to: prefix.text }, prefix) }),
     ...(unseen.length && { unseen }),
@@ -126,19 +65,28 @@ function featuresOf(link: Link): Features {
 
 /** Azure's Application Gateway Ingress Controller. */
 export const azureAppGatewayReader: BalancerReader = {
-  name: 'AzureAppGateway',
+  name: NAME,
   platformOf: (manifest, index) => (isNamed(manifest, index) ? 'azure' : undefined),
   claim: (entry, surroundings) =>
     isNamed(entry, surroundings.index) ? 'stated' : claimProxyIngress(entry, surroundings, SIGNS),
-  read: (ingress, { index }) =>
-    ingressOutlines(index, ingress).map((each) =>
+  loadBalancerOf: (ingress) => `the gateway's ${isOn(ingress, 'use-private-ip') ? 'private' : 'public'} address`,
+  read(ingress, { index, settings }) {
+    const moreHosts = commaList(setting(ingress, 'hostname-extension'));
+    const common = {
+      features: featuresOf(ingress),
+      pathSyntax: 'own',
+      acceptsTargetPort: true,
+      advice: ADVICE,
+    } as const;
+    return ingressOutlines(index, ingress).map((outline) =>
       routeOf(
-        each,
-        { listeners: listenersOf(each.hops[0]), features: featuresOf(each.hops[0]), pathSyntax: 'own', advice: ADVICE },
-        hopFacts,
+        { ...outline, hosts: [...new Set([...outline.hosts, ...moreHosts])] },
+        { ...common, match: matchOf(outline.match), listeners: listenersOf(ingress, outline.hosts.at(0)) },
+        (link) => hopFacts(link, settings),
       ),
-    ),
+    );
+  },
   annotations: [ANNOTATIONS],
-  rules: [],
+  rules: RULES,
   changeRules: [],
 };

@@ -1,7 +1,7 @@
 import { isIPv4, isIPv6 } from 'node:net';
 import type { AnnotationCatalog } from '../../../model/annotation-catalog';
-import { anInteger, oneOfAnyCase, oneOfValues, unchecked } from '../../shared/annotations';
-import { AZURE_IDLE, AZURE_PREFIX } from './facts';
+import { anInteger, needsSwitch, oneOfAnyCase, oneOfValues, unchecked } from '../../shared/annotations';
+import { Azure, AZURE_IDLE, AZURE_PREFIX } from './facts';
 
 const on = ['Service'];
 const probeProtocol = { value: oneOfAnyCase('Tcp', 'Http', 'Https'), otherwise: 'it probes by TCP' };
@@ -19,6 +19,7 @@ const azure: AnnotationCatalog = {
       value: oneOfValues('true', 'false'),
       otherwise: 'it makes an external balancer, open to the internet',
     },
+    'load-balancer-internal-subnet': { lacks: needsSwitch(Azure.INTERNAL) },
     'load-balancer-tcp-idle-timeout': {
       value: (text) => anInteger(AZURE_IDLE.least, AZURE_IDLE.most)(text)?.replace('number', 'number of minutes'),
     },
@@ -27,7 +28,7 @@ const azure: AnnotationCatalog = {
     'load-balancer-health-probe-protocol': probeProtocol,
     'load-balancer-health-probe-interval': { value: anInteger(5) },
     'load-balancer-health-probe-num-of-probe': { value: anInteger(2) },
-    ...unchecked(`load-balancer-health-probe-request-path load-balancer-internal-subnet load-balancer-mode
+    ...unchecked(`load-balancer-health-probe-request-path load-balancer-mode
       load-balancer-resource-group load-balancer-configurations load-balancer-enable-high-availability-ports
       load-balancer-disable-tcp-reset disable-load-balancer-floating-ip deny-all-except-load-balancer-source-ranges
       dns-label-name shared-securityrule allowed-service-tags allowed-ip-ranges additional-public-ips pip-name

@@ -25,6 +25,7 @@ const ourKeys: Record<string, AnnotationSpec> = {
   [Declared.DRAIN]: { on: WORKLOAD_KINDS, value: oneOfValues('in-app') },
   [Declared.CONFIG_HASH]: { on: ['Pod'] },
   [Declared.SERVED_BY]: { on: ['Ingress'], value: oneOfValues('traefik') },
+  [Declared.WRITTEN_FOR]: { on: ['Gateway'] },
 };
 
 /** Annotations that count whatever the balancer is. */

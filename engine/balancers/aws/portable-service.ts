@@ -1,8 +1,8 @@
 import { type Rule, Severity } from '../../model/rule';
-import { hasClientIpAffinity } from '../shared/service-providers';
-import { isPortableBesideAws, NAME } from './facts';
+import { hasClientIpAffinity, SERVICE_LOAD_BALANCER } from '../shared/service-providers';
+import { isPortable } from './facts';
 
-export const besideAws: Rule = {
+export const portableService: Rule = {
   id: 'aws-portable-service',
   severity: Severity.INFO,
   summary: 'A LoadBalancer Service for no particular cloud is among manifests for AWS.',
@@ -11,7 +11,7 @@ export const besideAws: Rule = {
     'a Classic ELB refuses ClientIP affinity, and closes a connection that is silent for a minute.',
   source: 'https://github.com/kubernetes/cloud-provider-aws/blob/master/pkg/providers/v1/aws.go',
   check({ cluster, report }) {
-    for (const service of cluster.ownedBy(NAME).filter((each) => isPortableBesideAws(each, cluster))) {
+    for (const service of cluster.ownedBy(SERVICE_LOAD_BALANCER).filter((each) => isPortable(each, cluster))) {
       const effect = hasClientIpAffinity(service) ? 'its ClientIP affinity does not work' : 'other timeouts apply';
       report({
         at: service.get('spec', 'type'),

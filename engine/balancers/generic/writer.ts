@@ -1,0 +1,69 @@
+import { refuse } from '../../model/errors';
+import type { RouteIntent } from '../../model/intent';
+import { AppProtocol } from '../../model/protocol';
+import { type Abilities, STICKY_CANARY_ADVICE } from '../abilities';
+import { usableCertificate } from '../shared/certificates';
+import { gatewayPort, writeGateway, writeRoutes } from '../shared/gateway';
+import type { GatewayOptions } from '../shared/gateway-options';
+import { formatDuration } from '../shared/go-duration';
+import { IN_SECRETS, neededTimeout, peersIn } from '../shared/proxy';
+import { speaksHttp2 } from '../shared/streams';
+import type { BalancerWriter } from '../writer';
+import { NAME, RELEASE, WEB_SOCKETS } from './facts';
+
+const BY_POLICY = "Use EnvoyGateway or TraefikGateway, or leave it out and attach the controller's own policy.";
+
+const ABILITIES: Abilities = {
+  ...{ rewritePrefix: true, responseHeaders: true, redirectFrom: true },
+  ...{ HTTP2: true, GRPC: true, certificates: true, namespaces: true, service: true, canary: true },
+  allowCidrs: `${NAME} has no allow list, since the Gateway API has none. ${BY_POLICY}`,
+  auth: `${NAME} has no login, since the Gateway API's standard channel has none. ${BY_POLICY}`,
+  maxBodySize: `${NAME} has no limit on a body, since the Gateway API has none. ${BY_POLICY}`,
+  cors: `${NAME} does not write the CORS filter, which the standard CRDs lack before 1.5. Leave it to the app. ${BY_POLICY}`,
+  stickyCanary: `${NAME} has no stickiness. ${STICKY_CANARY_ADVICE}`,
+  TCP: `${NAME} is given HTTP listeners only. Use ServiceLoadBalancer or AwsNlb.`,
+};
+
+export function genericGatewayWriter(gateway: GatewayOptions, controllerNamespace?: string): BalancerWriter {
+  const { existing } = gateway;
+  return {
+    strongestStickiness: 'cookie',
+    perService: false,
+    abilities: ABILITIES,
+    bringsCertificate: Boolean(existing?.httpsListener),
+    release: () => RELEASE,
+    route(entrance, route) {
+      assertStandard(route);
+      // The standard leaves the default timeout to the controller, and zero lifts it.
+      const request = formatDuration(speaksHttp2(route) ? 0 : neededTimeout(route));
+      const rule = route.protocol === AppProtocol.GRPC ? undefined : { timeouts: { request } };
+      const port = gatewayPort(route);
+      const appProtocol = port.appProtocol ?? (route.webSockets && !route.service?.foreign ? WEB_SOCKETS : undefined);
+      return {
+        service: { type: 'ClusterIP', ports: [{ ...port, appProtocol }] },
+        objects: writeRoutes(entrance, route, { existing, rule }),
+      };
+    },
+    entrance(entrance) {
+      if (!existing) usableCertificate(NAME, entrance, IN_SECRETS);
+      return writeGateway(entrance, gateway);
+    },
+    sources: () => (controllerNamespace ? peersIn(controllerNamespace) : undefined),
+  };
+}
+
+function assertStandard({ stickiness, tlsPort, features }: RouteIntent): void {
+  if (stickiness.kind !== 'none') {
+    const reason = `${NAME} has no stickiness, since the Gateway API's standard channel has none.`;
+    const wayOut = 'Use TraefikGateway or EnvoyGateway for a cookie, or ServiceLoadBalancer for stickiness by address.';
+    refuse('stickiness', `${reason} ${wayOut}`);
+  }
+  if (tlsPort) {
+    const reason = `${NAME} could speak TLS only to a pod whose CA and host name it is given, in a BackendTLSPolicy.`;
+    refuse('tlsPort', `${reason} Remove tlsPort, or use TraefikGateway, which encrypts without them.`);
+  }
+  const [name] = Object.entries(features?.responseHeaders ?? {}).find(([, value]) => /[%$]/.test(value)) ?? [];
+  if (name) {
+    refuse('responseHeaders', `some controllers read the % or $ in ${name} as a variable. Set that header in the app.`);
+  }
+}

@@ -3,67 +3,13 @@ import { groupBy, memoize } from '../../model/collections';
 import { type Field, formatPath, type Manifest } from '../../model/manifest';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import type { Settings } from '../../model/settings';
-import { listOf, nearest, quote } from '../../model/text';
-import { SCHEMA_RELEASE, schemaOf } from '../schemas';
+import { nearest, quote } from '../../model/text';
+import { schemaOf } from '../schemas';
 import type { Breach } from '../schemas/conditions';
-import { misspelling, properPlace, resemblance, successor } from '../schemas/guess';
-import { fits, type Level, mismatchesOf } from '../schemas/mismatches';
+import { fits, mismatchesOf } from '../schemas/mismatches';
 import type { Shape } from '../schemas/shape';
 import { mayBePatch, rejected, unlessPlaceholder } from './input';
-
-/** An unknown field, with the names of the known ones that it accounts for. */
-interface Stray extends Problem {
-  readonly meant: readonly (string | number)[];
-  /** The key or the place that is right, if one is known. */
-  readonly cure?: string;
-}
-
-function stray(at: Field, levels: readonly Level[], { strict }: Settings): Stray {
-  const [name, key] = [formatPath(at.path), String(at.path.at(-1))];
-  const { shape, depth } = levels[levels.length - 1];
-  const message = `${name} is not a field of ${at.manifest.kind}. The API server rejects the object, or drops the field so that it has no effect.`;
-  const [field, written] = successor(key, shape) ?? [];
-  if (field) {
-    return {
-      at,
-      message,
-      fix: `It is from an older API version. Write ${written} instead.`,
-      meant: [field],
-      cure: field,
-    };
-  }
-  const typo = misspelling(at, shape);
-  const place = properPlace(at, levels);
-  const renamed = typo && (!place || typo.toLowerCase() === key.toLowerCase());
-  if (renamed) return { at, message, fix: `Rename it to ${typo}.`, meant: [typo], cure: typo };
-  if (place) {
-    return {
-      at,
-      message,
-      fix: `Move it to ${formatPath(place)}.`,
-      meant: [key, ...place.slice(depth)],
-      cure: formatPath(place),
-    };
-  }
-  const similar = resemblance(key, shape);
-  const hint = similar ? `The nearest known field is ${similar}.` : knownFields([...shape.fields.keys()]);
-  if (strict) {
-    const newer = `If it is newer than our schemas (Kubernetes ${SCHEMA_RELEASE}), suppress this rule with a reason.`;
-    return { at, message, fix: `Rename or remove it. ${hint} ${newer}`, meant: [] };
-  }
-  return {
-    at,
-    message: `${name} is not a field that we know on ${at.manifest.kind}. Unless it is newer than our schemas, the API server rejects or drops it.`,
-    fix: `Check that your cluster has this field. ${hint}`,
-    severity: Severity.INFO,
-    meant: [],
-  };
-}
-
-function knownFields(names: string[]): string {
-  if (!names.length) return 'No field is known here.';
-  return `The fields here are ${names.length > 12 ? `${names.slice(0, 12).join(', ')} and others` : listOf(names, 'and')}.`;
-}
+import { indented, type Stray, stray } from './strays';
 
 function describe(shape: Shape): string {
   if (shape.type === 'scalar') return shape.wanted;
@@ -89,7 +35,8 @@ function wrongValue(at: Field, shape: Shape, settings: Settings): Problem {
   const exact = secret ? undefined : respelling(at, shape);
   const mayBeNew = shape.type === 'scalar' && shape.grows && at.string && !exact && !settings.strict;
   const general = shape.type === 'list' && !Array.isArray(at.value) ? 'Start each item with "- ".' : '';
-  const fix = secret ? 'Put base64 text under data, or quoted plain text under stringData.' : exact;
+  const empty = at.value === null ? 'Remove the dash that has nothing after it, or fill the item in.' : undefined;
+  const fix = secret ? 'Put base64 text under data, or quoted plain text under stringData.' : (exact ?? empty);
   const problem = {
     at,
     subject: secret ? undefined : at.text,
@@ -120,9 +67,10 @@ const mismatches = memoize((cluster: Cluster) => {
     const schema = schemaOf(cluster.registry, manifest);
     const all = schema ? mismatchesOf(manifest.get(), schema) : [];
     if (!all.length) continue;
-    const strays = all.flatMap((each) =>
-      each.type === 'unknown' ? [stray(manifest.get(...each.path), each.levels, cluster.settings)] : [],
-    );
+    const strays = all.flatMap((each) => {
+      if (each.type === 'indented') return [indented(manifest.get(...each.path), each.place)];
+      return each.type === 'unknown' ? [stray(manifest.get(...each.path), each.levels, cluster.settings)] : [];
+    });
     const meant = new Set(strays.flatMap((each) => each.meant));
     const values = all.flatMap((each) => {
       const at = manifest.get(...each.path);

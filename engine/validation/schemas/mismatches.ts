@@ -1,6 +1,7 @@
 import { type Field, type FieldPath, isObject, type JsonObject } from '../../model/manifest';
 import type { Schema } from '../../model/schema';
 import { type Breach, breachesOf } from './conditions';
+import { placeOutside } from './indentation';
 import { type ObjectShape, type Shape, shapeOf } from './shape';
 
 /** An object on the way from the root to a field. */
@@ -13,6 +14,7 @@ export interface Level {
 /** One way in which a value differs from its schema. */
 export type Mismatch =
   | { readonly type: 'unknown'; readonly path: FieldPath; readonly levels: readonly Level[] }
+  | { readonly type: 'indented'; readonly path: FieldPath; readonly place: FieldPath }
   | { readonly type: 'missing' | 'value'; readonly path: FieldPath; readonly shape: Shape }
   | { readonly type: 'breach'; readonly path: FieldPath; readonly breach: Breach };
 
@@ -34,14 +36,30 @@ class Walk {
   constructor(private readonly root: Field) {}
 
   visit(value: unknown, schema: Schema): void {
-    if (value === null || value === undefined) return;
+    if (value === undefined) return;
     const shape = shapeOf(schema);
+    // A null field is absent, but a bare dash is an item that lacks all that it needs.
+    if (value === null && !(typeof this.path.at(-1) === 'number' && shape.type === 'object' && shape.required.length)) return;
     if (!fits(value, shape)) this.found.push({ type: 'value', path: [...this.path], shape });
     else if (shape.type === 'object') this.visitFields(value as JsonObject, shape);
     else if (shape.type === 'list') (value as unknown[]).forEach((item, i) => this.enter(i, item, shape.item));
-    else if (shape.type === 'map') {
-      for (const key of Object.keys(value)) this.enter(key, (value as JsonObject)[key], shape.item);
+    else if (shape.type === 'map') this.visitEntries(value as JsonObject, shape.item);
+  }
+
+  private visitEntries(map: JsonObject, item: Schema): void {
+    const keys = Object.keys(map);
+    for (const key of keys) {
+      // With a value, a line can have slipped only into the end of the map above it.
+      const isSuspect = map[key] === null || (key === keys[keys.length - 1] && this.levels.at(-1)?.shape.fields.has(key));
+      if (!isSuspect || !this.foundIndented(key, this.levels)) this.enter(key, map[key], item);
     }
+  }
+
+  private foundIndented(key: string, outer: readonly Level[]): boolean {
+    const path = [...this.path, key];
+    const place = placeOutside(this.root.get(...path), outer);
+    if (place) this.found.push({ type: 'indented', path, place });
+    return place !== undefined;
   }
 
   private visitFields(value: JsonObject, shape: ObjectShape): void {
@@ -51,6 +69,7 @@ class Walk {
       const schema = shape.fields.get(key);
       if (schema) this.enter(key, value[key], schema);
       else if (value[key] !== undefined) {
+        if (value[key] === null && this.foundIndented(key, this.levels.slice(0, -1))) continue;
         this.found.push({ type: 'unknown', path: [...this.path, key], levels: [...this.levels] });
       }
     }
@@ -93,5 +112,9 @@ export function fits(value: unknown, shape: Shape): boolean {
 export function mismatchesOf(root: Field, schema: Schema): Mismatch[] {
   const walk = new Walk(root);
   walk.visit(root.value, schema);
-  return walk.found;
+  // What stands around a line that gained an indent is out of place because of it.
+  const slips = walk.found.filter((each) => each.type === 'indented').slice(0, MOST_COMPARED);
+  const followsSlip = ({ path }: Mismatch): boolean =>
+    slips.some((slip) => startsWith(path, slip.place) || startsWith(path, slip.path.slice(0, slip.place.length)));
+  return walk.found.filter((each) => each.type === 'indented' || !followsSlip(each));
 }

@@ -1,4 +1,5 @@
 import { EVENT_ID, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
+import { groupBy } from '../model/collections';
 import { countOf } from '../model/text';
 import { parseAny } from './any-yaml';
 import { parseSyntax } from './events';
@@ -81,10 +82,10 @@ function movedLine({ text, line: first }: Chunk, fault: Fault): Fault | undefine
 
 /** The moves of one row that make the layout more even, the best and then the nearest to the failure first. */
 function likelyMoves(rows: readonly Row[], failedAt: number): { row: Row; by: number; gain: number }[] {
-  const step = usualStep(rows);
+  const style = styleOf(rows);
   const moves = rows.flatMap((row, i) => {
     if (row.line > failedAt) return [];
-    const cost = (each: Row): number => unevenness(rows[i - 1], each, step) + unevenness(each, rows[i + 1], step);
+    const cost = (each: Row): number => unevenness(rows[i - 1], each, style) + unevenness(each, rows[i + 1], style);
     return SHIFTS.filter((by) => row.indent + by >= 0).map((by) => {
       const moved = { ...row, indent: row.indent + by, column: row.column + by, owner: row.owner + by };
       return { row, by, gain: cost(row) - cost(moved) };
@@ -93,18 +94,32 @@ function likelyMoves(rows: readonly Row[], failedAt: number): { row: Row; by: nu
   return moves.filter(({ gain }) => gain > 0).sort((a, b) => b.gain - a.gain || b.row.line - a.row.line);
 }
 
-/** By how much the document indents what is under a key. */
-function usualStep(rows: readonly Row[]): number {
-  const steps = rows.slice(1).flatMap((row, i) => (rows[i].value || row.hasDash ? [] : row.indent - rows[i].column));
-  return steps.filter((step) => step > 0).sort((a, b) => a - b)[Math.floor(steps.length / 3)] ?? 2;
+/** By how much a document indents the keys, and the dashes, that are under a key. */
+interface Style {
+  readonly keys: number;
+  readonly dashes: number;
+}
+
+function styleOf(rows: readonly Row[]): Style {
+  const usual = (hasDash: boolean, least: number, fallback: number[]): number => {
+    const insets = rows
+      .slice(1)
+      .flatMap((row, i) => (rows[i].value || row.hasDash !== hasDash ? [] : row.indent - rows[i].column));
+    const votes = groupBy([...fallback, ...insets.filter((inset) => inset >= least)], (inset) => inset);
+    return [...votes.values()].sort((a, b) => b.length - a.length)[0][0];
+  };
+  return { keys: usual(false, 1, [2]), dashes: usual(true, 0, [0, 2]) };
 }
 
 /** How far one row is from where it would be expected below another. */
-function unevenness(above: Row | undefined, row: Row | undefined, step: number): number {
+function unevenness(above: Row | undefined, row: Row | undefined, style: Style): number {
   if (!row) return 0;
   if (!above) return row.indent ? 2 : 0;
   const inset = row.indent - above.column;
-  if (!above.value) return inset === step || (row.hasDash && (inset === 0 || inset === 2)) ? 0 : 1;
+  if (!above.value) {
+    if (inset === (row.hasDash ? style.dashes : style.keys)) return 0;
+    return row.hasDash && (inset === 0 || inset === 2) ? 0.5 : 1;
+  }
   if (/^[|>]/.test(above.value)) return Number(row.indent <= above.owner);
   if (inset > 0 || (row.hasDash && inset === 0) || row.indent % 2 !== above.indent % 2) return 2;
   return 0;

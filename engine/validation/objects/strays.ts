@@ -82,4 +82,3 @@ function knownFields(names: string[]): string {
   if (!names.length) return 'No field is known here.';
   return `The fields here are ${names.length > 12 ? `${names.slice(0, 12).join(', ')} and others` : listOf(names, 'and')}.`;
 }
-

@@ -46,7 +46,7 @@ export function placeOutside(
     const [schema, place] = [holder.fields.get(key), [...path.slice(0, depth), key]];
     if (!schema || manifest.get(...place).value !== undefined) continue;
     const shape = shapeOf(schema);
-    if (shape.type !== 'scalar') return value === null ? place : undefined;
+    if (shape.type !== 'scalar') return typeof value === 'object' ? place : undefined;
     const isChoice = shape.values?.some((each) => each === value && /^[A-Z]/.test(each));
     const isName = place.join() === 'metadata,name' && !manifest.get('metadata', 'generateName').exists;
     return shape.accepts(value) && (isChoice || isName || typeof value !== 'string') ? place : undefined;

@@ -38,20 +38,26 @@ class Walk {
   visit(value: unknown, schema: Schema): void {
     if (value === undefined) return;
     const shape = shapeOf(schema);
-    // A null field is absent, but a bare dash is an item that lacks all that it needs.
-    if (value === null && !(typeof this.path.at(-1) === 'number' && shape.type === 'object' && shape.required.length)) return;
+    if (value === null && !this.isBareDash(shape)) return;
     if (!fits(value, shape)) this.found.push({ type: 'value', path: [...this.path], shape });
     else if (shape.type === 'object') this.visitFields(value as JsonObject, shape);
     else if (shape.type === 'list') (value as unknown[]).forEach((item, i) => this.enter(i, item, shape.item));
     else if (shape.type === 'map') this.visitEntries(value as JsonObject, shape.item);
   }
 
+  /** A null field is absent, but a null item is there, and lacks all that it needs. */
+  private isBareDash(shape: Shape): boolean {
+    return typeof this.path.at(-1) === 'number' && shape.type === 'object' && shape.required.length > 0;
+  }
+
   private visitEntries(map: JsonObject, item: Schema): void {
     const keys = Object.keys(map);
+    const holdsText = item !== 'any' && shapeOf(item).type === 'scalar';
     for (const key of keys) {
       // With a value, a line can have slipped only into the end of the map above it.
-      const isSuspect = map[key] === null || (key === keys[keys.length - 1] && this.levels.at(-1)?.shape.fields.has(key));
-      if (!isSuspect || !this.foundIndented(key, this.levels)) this.enter(key, map[key], item);
+      const isSuspect =
+        map[key] === null || (key === keys[keys.length - 1] && this.levels.at(-1)?.shape.fields.has(key));
+      if (!holdsText || !isSuspect || !this.foundIndented(key, this.levels)) this.enter(key, map[key], item);
     }
   }
 

@@ -4,6 +4,8 @@ import { anchorOf, offsetOf, parseSyntax } from './events';
 import type { Chunk } from './split';
 import { isMergeKey, scalarOf } from './values';
 
+const BARE_DASH = /-(?<=^[ -]+)(?= *(?: #.*)?$)/gm;
+
 /** The line of a value or of its key, and the places below it. */
 interface Place {
   readonly line: number;
@@ -30,17 +32,28 @@ function placesOf(chunk: Chunk): Place {
   const lineAt = lineCounter(text, chunk.line);
   const anchors = new Map<string, Place>();
   let next = 1;
+  let reached = 0;
 
-  const node = (): Place => {
+  // An empty item has no offset of its own.
+  const nextDash = (): number => {
+    BARE_DASH.lastIndex = reached;
+    const at = BARE_DASH.exec(text)?.index ?? text.length;
+    reached = at + 1;
+    return at < text.length ? at : -1;
+  };
+
+  const node = (isItem = false): Place => {
     const event = events[next++];
-    const line = lineAt(offsetOf(event));
+    const offset = offsetOf(event);
+    reached = Math.max(reached, offset);
+    const line = lineAt(isItem && offset < 0 && anchorOf(text, event) === undefined ? nextDash() : offset);
     const anchor = anchorOf(text, event);
     if (event.type === EVENT_ID.ALIAS) return { line, below: anchors.get(anchor ?? '')?.below };
     if (event.type === EVENT_ID.SCALAR) return { line };
     const below = new Map<string | number, Place>();
     while (events[next].type !== EVENT_ID.POP) {
       if (event.type === EVENT_ID.MAPPING) entry(below);
-      else below.set(below.size, node());
+      else below.set(below.size, node(true));
     }
     next++;
     if (anchor !== undefined) anchors.set(anchor, { line, below });

@@ -19,6 +19,11 @@ function socketOf(listener: Field, host = listener.get('hostname').string ?? '')
   return `${listener.get('protocol').text} on port ${listener.get('port').text}${host && ` for ${host}`}`;
 }
 
+/** One that lacks a required field never reaches the cluster, which `invalid-value` reports. */
+function isComplete(listener: Field): boolean {
+  return ['name', 'port', 'protocol'].every((key) => listener.get(key).text !== undefined);
+}
+
 /** The references to Gateways, by the Gateway and the listener's name. */
 const sectionsIn = memoize((index: ManifestIndex) =>
   groupBy(
@@ -39,35 +44,38 @@ export function gatewayListenerProblems({ before, after }: Kept, context: Compar
   const listeners = after.get('spec', 'listeners');
   const bySocket = new Map(listeners.items.map((listener) => [socketOf(listener), listener]));
   const byName = new Map(listeners.items.map((listener) => [listener.get('name').text, listener]));
-  return before.get('spec', 'listeners').items.flatMap((old): ChangeProblem[] => {
-    const name = old.get('name').text;
-    const hosts = hostsAbove(old.get('hostname').string ?? '');
-    const successor = hosts.map((host) => bySocket.get(socketOf(old, host))).find(Boolean);
-    if (successor && byName.has(name)) return [];
-    const covers = sectionsIn(context.after.index).get(`${parentName(after.get('metadata'))} ${name}`) ?? [];
-    if (!successor) {
-      const gateway = gatewayOf(context.after.index, after) ?? after;
-      // It has moved between a Gateway and one of its ListenerSets.
-      if (openSockets(context.after.index).get(gateway)?.has(socketOf(old))) return [];
-      const message = `The Gateway no longer listens for ${socketOf(old)} (listener ${quote(name)}), so those clients are cut off.`;
-      const fix = 'Keep the listener beside any new one until clients have moved, and remove it in a later change.';
-      return [{ at: byName.get(name) ?? listeners, subject: socketOf(old), message, fix, covers }];
-    }
-    const routes = someOf(covers.map(({ manifest }) => manifest.label));
-    const result = routes
-      ? `${routes} still names it, and detaches`
-      : 'a route detaches for as long as it names the old one';
-    return [
-      {
-        at: successor.get('name'),
-        subject: name,
-        message: `The listener ${quote(name)} gives way to ${quote(successor.get('name').text)}: ${result}.`,
-        fix: `Keep the name ${quote(name)}. Or drop sectionName from its routes first, and rename it in a later change.`,
-        severity: routes ? Severity.ERROR : Severity.WARNING,
-        covers,
-      },
-    ];
-  });
+  return before
+    .get('spec', 'listeners')
+    .items.filter(isComplete)
+    .flatMap((old): ChangeProblem[] => {
+      const name = old.get('name').text;
+      const hosts = hostsAbove(old.get('hostname').string ?? '');
+      const successor = hosts.map((host) => bySocket.get(socketOf(old, host))).find(Boolean);
+      if (successor && (byName.has(name) || !isComplete(successor))) return [];
+      const covers = sectionsIn(context.after.index).get(`${parentName(after.get('metadata'))} ${name}`) ?? [];
+      if (!successor) {
+        const gateway = gatewayOf(context.after.index, after) ?? after;
+        // It has moved between a Gateway and one of its ListenerSets.
+        if (openSockets(context.after.index).get(gateway)?.has(socketOf(old))) return [];
+        const message = `The Gateway no longer listens for ${socketOf(old)} (listener ${quote(name)}), so those clients are cut off.`;
+        const fix = 'Keep the listener beside any new one until clients have moved, and remove it in a later change.';
+        return [{ at: byName.get(name) ?? listeners, subject: socketOf(old), message, fix, covers }];
+      }
+      const routes = someOf(covers.map(({ manifest }) => manifest.label));
+      const result = routes
+        ? `${routes} still names it, and detaches`
+        : 'a route detaches for as long as it names the old one';
+      return [
+        {
+          at: successor.get('name'),
+          subject: name,
+          message: `The listener ${quote(name)} gives way to ${quote(successor.get('name').text)}: ${result}.`,
+          fix: `Keep the name ${quote(name)}. Or drop sectionName from its routes first, and rename it in a later change.`,
+          severity: routes ? Severity.ERROR : Severity.WARNING,
+          covers,
+        },
+      ];
+    });
 }
 
 export const parentChanged: NeutralRule = {

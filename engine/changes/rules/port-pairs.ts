@@ -9,8 +9,9 @@ export interface PortPair {
   readonly next?: Field;
 }
 
+/** One with no number never reaches the cluster, which `invalid-value` reports. */
 export function portsOf(service: Manifest): Field[] {
-  return service.get('spec', 'ports').items;
+  return service.get('spec', 'ports').items.filter((port) => port.get('port').text !== undefined);
 }
 
 export function nameOf(port: Field): string {

@@ -91,7 +91,11 @@ function* containerProblems(container: Field, whole: boolean): Iterable<Problem>
   yield* handlerProblems(container, whole);
   for (const entry of container.get('env').items) {
     if (!entry.get('value').text || !entry.get('valueFrom').exists) continue;
-    yield rejected(entry, `variable ${quote(entry.get('name').text)} has value and valueFrom`, 'Keep one of them.');
+    yield rejected(
+      entry,
+      `variable ${quote(entry.get('name').text ?? '')} has value and valueFrom`,
+      'Keep one of them.',
+    );
   }
 }
 

@@ -87,7 +87,9 @@ function portOfService(at: Field, pod: Field, services: readonly Manifest[]): Pr
 function undeclared(at: Field, container: Field, pod: Field, services: readonly Manifest[]): Problem | undefined {
   const ports = container.get('ports').items;
   const [port, declared] = [at.number, ports.at(0)?.get('containerPort').number];
-  if (port === undefined || ports.length !== 1 || pod.get('spec', 'containers', 1).exists) return undefined;
+  if (port === undefined || declared === undefined || ports.length !== 1 || pod.get('spec', 'containers', 1).exists) {
+    return undefined;
+  }
   const targets = services.flatMap((service) => service.get('spec', 'ports').items.map(targetPortOf));
   const isShown = findPodPort(pod, port).declared || targets.includes(port) || configures(pod, port);
   // Probes that agree on a port are a choice, and not a slip.

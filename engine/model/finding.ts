@@ -70,16 +70,25 @@ export function objectKey({ kind, namespace, name }: Manifest | Finding): string
 }
 
 /**
- * The key of a finding, were it on this object. A container is known by its name; other list positions are left out.
+ * The key of a finding, were it on this object.
  * @internal
  */
-export function findingKey(rule: string, object: Manifest, { manifest, path }: Field, subject = ''): string {
+export function findingKey(rule: string, object: Manifest, at: Field, subject = ''): string {
+  return JSON.stringify([rule, objectKey(object), stablePath(at), subject]);
+}
+
+/**
+ * A field's path that outlasts a reordering. A container is known by its name; other list positions are left out.
+ * Baselines store it, so its form stays.
+ * @internal
+ */
+export function stablePath({ manifest, path }: Field): string {
   const steps = path.map((step, i) => {
     if (typeof step === 'string') return step;
     const isContainer = path[i - 1] === 'containers' || path[i - 1] === 'initContainers';
     return (isContainer && manifest.get(...path.slice(0, i + 1), 'name').text) || '*';
   });
-  return JSON.stringify([rule, objectKey(object), steps.join('.'), subject]);
+  return steps.join('.');
 }
 
 /**

@@ -2,7 +2,7 @@ import { trace } from '../balancers/trace';
 import type { Cluster } from '../model/cluster';
 import { memoize } from '../model/collections';
 import { Declared, SUPPRESS_PREFIX } from '../model/declared';
-import { compareFindings, identityOf, type KeyedFinding, toFinding } from '../model/finding';
+import { compareFindings, compareSeverity, identityOf, type KeyedFinding, toFinding } from '../model/finding';
 import type { Manifest } from '../model/manifest';
 import { type Problem, type Rule, Severity } from '../model/rule';
 import type { Settings } from '../model/settings';
@@ -16,6 +16,8 @@ export interface RunOptions extends Settings {
   readonly rules?: readonly Rule[];
   /** Suppressions from outside the manifests. */
   readonly suppresses?: (rule: string, manifest: Manifest) => boolean;
+  /** By rule id. One below the rule's own is a ceiling; any other holds for all its findings. */
+  readonly severities?: ReadonlyMap<string, Severity>;
 }
 
 export interface RunResult {
@@ -48,7 +50,7 @@ export function judge(cluster: Cluster, options: RunOptions, only?: ReadonlySet<
       if (reported.has(key)) return;
       seen.set(manifest, reported.add(key));
       if (isSuppressed(rule, manifest) || options.suppresses?.(rule.id, manifest)) suppressed++;
-      else findings.push(toFinding(rule, { ...problem, severity: severityOf(rule, problem, cluster) }));
+      else findings.push(toFinding(rule, { ...problem, severity: severityOf(rule, problem, cluster, options) }));
     };
     rule.check({ manifests, paths: cluster.paths, cluster, report });
   }
@@ -76,11 +78,13 @@ function isSuppressed(rule: Rule, manifest: Manifest): boolean {
   return Boolean(manifest.annotation(SUPPRESS_PREFIX + rule.id).string?.trim());
 }
 
-function severityOf(rule: Rule, problem: Problem, cluster: Cluster): Severity {
+function severityOf(rule: Rule, problem: Problem, cluster: Cluster, { severities }: RunOptions): Severity {
   const { at, severity = rule.severity } = problem;
+  const tradeOffs = (): string[] => at.manifest.annotation(Declared.TRADE_OFFS).string?.split(',') ?? [];
+  if (severity !== Severity.ERROR && tradeOffs().some((id) => id.trim() === rule.id)) return Severity.INFO;
   const mayYield = severity === Severity.ERROR && !cluster.settings.strict && rulesOf(cluster.registry).includes(rule);
-  if (mayYield && restsOnPlaceholder(rule.id, problem)) return Severity.WARNING;
-  if (severity !== Severity.WARNING) return severity;
-  const chosen = at.manifest.annotation(Declared.TRADE_OFFS).string?.split(',') ?? [];
-  return chosen.some((id) => id.trim() === rule.id) ? Severity.INFO : severity;
+  const own = mayYield && restsOnPlaceholder(rule.id, problem) ? Severity.WARNING : severity;
+  const wanted = severities?.get(rule.id);
+  if (!wanted) return own;
+  return compareSeverity(wanted, rule.severity) > 0 && compareSeverity(own, wanted) > 0 ? own : wanted;
 }

@@ -4,7 +4,7 @@ import type { Settings } from '../../model/settings';
 import { listOf } from '../../model/text';
 import { SCHEMA_RELEASE } from '../schemas';
 import { misspelling, properPlace, resemblance, successor } from '../schemas/guess';
-import { mapAbove } from '../schemas/indentation';
+import { mapAbove } from '../indentation';
 import type { Level } from '../schemas/mismatches';
 
 /** An unknown field, with the names of the known ones that it accounts for. */

@@ -1,7 +1,7 @@
 import { type Field, type FieldPath, isObject, type JsonObject } from '../../model/manifest';
 import type { Schema } from '../../model/schema';
 import { type Breach, breachesOf } from './conditions';
-import { placeOutside } from './indentation';
+import { placeOutside } from '../indentation';
 import { type ObjectShape, type Shape, shapeOf } from './shape';
 
 /** An object on the way from the root to a field. */

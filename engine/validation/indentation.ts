@@ -1,6 +1,6 @@
-import { memoize } from '../../model/collections';
-import type { Field, FieldPath } from '../../model/manifest';
-import { type ObjectShape, type Shape, shapeOf } from './shape';
+import { memoize } from '../model/collections';
+import type { Field, FieldPath } from '../model/manifest';
+import { type ObjectShape, type Shape, shapeOf } from './schemas/shape';
 
 /** Labels, annotations, resources and keys of data are spelled in many ways; the API's fields are `camelCase`. */
 const CAMEL_CASE = /^[a-z][a-z\d]*[A-Z][a-zA-Z\d]*$/;

@@ -1,3 +1,6 @@
+export { AppFiles } from './app-files';
+export type { AppFileLimits } from './app-files/limits';
+export type { AppFilesProps } from './app-files/props';
 export { Entrance, type EntranceProps } from './patterns/entrance';
 export type { Canary } from './patterns/canary';
 export type { ClusterOptions } from './patterns/cluster-options';

@@ -2,6 +2,7 @@ import { EvenkeelError } from '../../engine/model/errors';
 import { printable, quote } from '../../engine/model/text';
 import type { Files } from '../../constructs/output/disk';
 import { inspectFolder, recoverFolder, writeFolder } from '../../constructs/output/folder';
+import { LIST_INFOS } from '../../constructs/output/messages';
 import { notesText } from '../../constructs/output/plan';
 import { type Command, Exit } from '../command';
 import type { Io } from '../io';
@@ -14,9 +15,12 @@ import { runApp } from './run-app';
 export const command: Command = {
   name: 'synth',
   summary: 'Run the app in cdk8s.yaml, and write the output folder only if it succeeds',
-  usage: 'evenkeel synth [--check]',
+  usage: 'evenkeel synth [--check] [--infos]',
   example: 'evenkeel synth --check',
-  flags: { check: { description: 'Write nothing, and exit 1 if the output folder is out of date' } },
+  flags: {
+    check: { description: 'Write nothing, and exit 1 if the output folder is out of date' },
+    infos: { description: 'List the infos, which are otherwise only counted' },
+  },
 
   async run(args, io) {
     if (args.positionals.length) {
@@ -25,7 +29,10 @@ export const command: Command = {
     const project = readProject(io.cwd);
     const folder = `${printable(project.output).replace(/\/$/, '')}/`;
     if (!args.boolean('check')) recoverFolder(project.outdir);
-    const files = await runWithProgress(project, io);
+    const files = await runWithProgress(
+      project,
+      args.boolean('infos') ? { ...io, env: { ...io.env, [LIST_INFOS]: 'true' } } : io,
+    );
     if (!files) {
       io.stderr(`The app failed, so ${folder} is unchanged.\n`);
       return Exit.FINDINGS;

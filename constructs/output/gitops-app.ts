@@ -1,9 +1,8 @@
 import { App, type IResolver } from 'cdk8s';
-import type { Finding } from '../../engine/model/finding';
+import { type Finding, published } from '../../engine/model/finding';
 import { isObject } from '../../engine/model/manifest';
 import { assertValid, listWith, nonEmptyText, shape, that } from '../../engine/model/props';
 import { printable } from '../../engine/model/text';
-import { tuneEngine } from '../../engine/model/tune-engine';
 import { chartFilesOf, yamlOf } from './files';
 import { recoverFolder, redirected } from './folder';
 import { guardCharts } from './guard';
@@ -28,9 +27,6 @@ export interface GitOpsAppProps {
 
 const checks = shape<GitOpsAppProps>({ outdir: nonEmptyText, resolvers: listWith(that('a cdk8s resolver', isObject)) });
 
-/** In constructs: about 200 apps. */
-const LARGE_TREE = 2000;
-
 /** A `cdk8s.App` that validates once, in linear time, and writes a folder fit to commit. */
 export class GitOpsApp extends App {
   private readonly outputOwner: Omit<AppOutput, 'charts'>;
@@ -47,12 +43,11 @@ export class GitOpsApp extends App {
   check(): Finding[] {
     const result = review(this);
     throwIfAny(errorsOf({ ...result, findings: [] }));
-    return [...result.findings];
+    return result.findings.map(published);
   }
 
   /** Writes one file for each chart and a kustomization for each cluster. After any error it writes nothing. */
   override synth(): void {
-    if (this.node.findAll().length > LARGE_TREE) tuneEngine();
     recoverFolder(this.outdir);
     const result = this.validated();
     const notes = writeApp(this.outdir, { ...this.outputOwner, charts: chartFilesOf(result.charts) });

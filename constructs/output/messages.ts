@@ -1,12 +1,15 @@
-import { groupBy } from '../../engine/model/collections';
 import { EvenkeelError } from '../../engine/model/errors';
-import type { Finding } from '../../engine/model/finding';
 import { Severity } from '../../engine/model/rule';
 import { countOf, printable } from '../../engine/model/text';
+import type { Remark } from './remarks';
 import type { Review } from './review';
 
-function describe({ severity, rule, construct, field, message, fix }: Finding, more = ''): string {
-  const place = `${construct}${field && ` at ${field}`}${more}`;
+/** `evenkeel synth --infos` sets this for the app that it runs. */
+export const LIST_INFOS = 'EVENKEEL_LIST_INFOS';
+
+function describe({ severity, rule, construct, file, line, field, prop, message, fix }: Remark): string {
+  const where = prop?.name ?? field;
+  const place = `${file ? `${file}:${line}` : (prop?.app ?? construct)}${where && ` at ${where}`}`;
   return [`${severity} ${rule}: ${place}`, `  ${message}`, `  Fix: ${fix}`].map(printable).join('\n');
 }
 
@@ -23,17 +26,12 @@ export function throwIfAny(errors: readonly string[]): void {
   );
 }
 
-/** Prints each warning, and one `info` for each rule. They go to stderr, because `cdk8s synth` swallows stdout. */
+/** Prints each warning, and counts the infos. They go to stderr, because `cdk8s synth` swallows stdout. */
 export function printRemarks({ findings }: Review): void {
-  const warnings = findings
-    .filter((finding) => finding.severity === Severity.WARNING)
-    .map((finding) => describe(finding));
-  const infos = groupBy(
-    findings.filter((finding) => finding.severity === Severity.INFO),
-    (finding) => finding.rule,
-  );
-  const summaries = [...infos.values()].map(([first, ...rest]) =>
-    describe(first, rest.length ? ` and ${rest.length} more` : ''),
-  );
-  for (const remark of [...warnings, ...summaries]) process.stderr.write(`${remark}\n`);
+  const warnings = findings.filter(({ severity }) => severity === Severity.WARNING);
+  const infos = findings.filter(({ severity, isChosen }) => severity === Severity.INFO && !isChosen);
+  const listsInfos = Boolean(process.env[LIST_INFOS]);
+  for (const remark of listsInfos ? [...warnings, ...infos] : warnings) process.stderr.write(`${describe(remark)}\n`);
+  if (!infos.length || listsInfos) return;
+  process.stderr.write(`${countOf(infos.length, 'info')}, which \`evenkeel synth --infos\` lists.\n`);
 }

@@ -2,10 +2,11 @@ import { types } from 'node:util';
 import type { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import { EvenkeelError } from '../../engine/model/errors';
-import { compareFindings, type Finding, published } from '../../engine/model/finding';
+import { compareFindings } from '../../engine/model/finding';
 import { Field, type JsonObject, Manifest } from '../../engine/model/manifest';
 import type { Problem, Rule } from '../../engine/model/rule';
 import { validate } from '../../engine/validation/run';
+import { type Remark, remarkOf } from './remarks';
 import { messageOf, render } from './render';
 import { duringSynthesis } from './synthesis';
 import { clustersOf, type ClusterTree, inDependencyOrder } from './tree';
@@ -20,8 +21,8 @@ export interface RenderedChart {
 
 export interface Review {
   readonly charts: readonly RenderedChart[];
-  readonly findings: readonly Finding[];
-  /** Objects that could not be rendered, as when a patch does not apply. Each line starts with the construct's path. */
+  readonly findings: readonly Remark[];
+  /** What could not be made or rendered, as when a patch does not apply. Each line starts with its place. */
   readonly failures: readonly string[];
 }
 
@@ -30,31 +31,27 @@ export function review(root: IConstruct): Review {
   return duringSynthesis(root, () => {
     const failures: string[] = [];
     const results = clustersOf(root).map((cluster) => reviewCluster(cluster, failures));
-    const findings = results
-      .flatMap((result) => result.findings)
-      .sort(compareFindings)
-      .map(published);
+    const findings = results.flatMap((result) => result.findings).sort(compareFindings);
     return { charts: results.flatMap((result) => result.charts), findings, failures };
   });
 }
 
 function reviewCluster(cluster: ClusterTree, failures: string[]): Pick<Review, 'charts' | 'findings'> {
-  const manifests: Manifest[] = [];
+  const made = new Map<Manifest, ApiObject>();
   const charts = cluster.charts.map(({ chart, ids, objects }) => {
     const documents: JsonObject[] = [];
     for (const object of inDependencyOrder(objects)) {
       const json = tryRender(object, failures);
       if (!json) continue;
       documents.push(json);
-      manifests.push(new Manifest(json, { construct: object.node.path }));
+      made.set(new Manifest(json, { construct: object.node.path }), object);
     }
     return { cluster: cluster.name, chart, ids, documents };
   });
   const rules = cluster.rules.map(({ scope, rule }) => beneath(scope, rule));
-  return {
-    charts,
-    findings: validate(REGISTRY, manifests, { strict: true, kubernetes: cluster.kubernetes, rules }).findings,
-  };
+  const run = validate(REGISTRY, [...made.keys()], { strict: true, kubernetes: cluster.kubernetes, rules });
+  for (const fault of cluster.audits.flatMap((audit) => audit(run.cluster))) failures.push(fault);
+  return { charts, findings: run.findings.map((finding) => remarkOf(finding, run.cluster, made)) };
 }
 
 function tryRender(object: ApiObject, failures: string[]): JsonObject | undefined {

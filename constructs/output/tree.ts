@@ -1,7 +1,7 @@
 import { ApiObject, Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { Rule } from '../../engine/model/rule';
-import { factsOf } from './scopes';
+import { factsOf, type ScopeFacts } from './scopes';
 
 /** The part of a construct tree that goes to one cluster. */
 export interface ClusterTree {
@@ -9,6 +9,7 @@ export interface ClusterTree {
   /** Each chart's objects, and the ids from the cluster's Platform down to the chart. */
   readonly charts: { readonly chart: Chart; readonly ids: readonly string[]; readonly objects: ApiObject[] }[];
   readonly rules: { readonly scope: IConstruct; readonly rule: Rule }[];
+  readonly audits: NonNullable<ScopeFacts['audit']>[];
   /** The newest version that anything in it was written for. */
   kubernetes?: number;
 }
@@ -24,7 +25,7 @@ interface Position {
 export function clustersOf(root: IConstruct): ClusterTree[] {
   const clusters = new Map<string, ClusterTree>();
   const clusterNamed = (name: string): ClusterTree => {
-    const cluster = clusters.get(name) ?? { name, charts: [], rules: [] };
+    const cluster = clusters.get(name) ?? { name, charts: [], rules: [], audits: [] };
     clusters.set(name, cluster);
     return cluster;
   };
@@ -44,6 +45,7 @@ function enter(construct: IConstruct, above: Position, clusterNamed: (name: stri
   const own = (facts?.rules ?? []).map((rule) => ({ scope: construct, rule }));
   const rules = own.length ? [...above.rules, ...own] : above.rules;
   cluster.rules.push(...(starts ? rules : own));
+  if (facts?.audit) cluster.audits.push(facts.audit);
   if (facts?.kubernetes) cluster.kubernetes = Math.max(cluster.kubernetes ?? 0, facts.kubernetes);
   const ids = starts || !construct.node.scope ? [] : [...above.ids, construct.node.id];
   if (!Chart.isChart(construct)) return { cluster, ids, rules, objects: above.objects };

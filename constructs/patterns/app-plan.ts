@@ -7,6 +7,7 @@ import { AppProtocol } from '../../engine/model/protocol';
 import { timeToFail } from '../../engine/model/pod-stop';
 import { planShutdown } from '../../engine/model/shutdown-plan';
 import type { Release } from '../../engine/model/traffic-path';
+import { describeScope } from '../output/scopes';
 import { adoptDeployment, apiObjectOf } from '../workload/adopted-deployment';
 import { behindProxy } from '../workload/behind-proxy';
 import { type Emit, emitter } from '../workload/emit';
@@ -64,6 +65,7 @@ export interface DrainPlan extends PodDrain {
 export function placeApp(construct: Construct, props: AppOptions): AppPlace {
   const [name, adopted, chart] = [nameOf(construct, props.name), apiObjectOf(props.deployment), chartOf(construct)];
   const namespace = adopted ? adopted.metadata.namespace : chart.namespace;
+  describeScope(construct, { props: { ...props } });
   return { construct, name, namespace, adopted, inherited: inheritedBy(construct) };
 }
 

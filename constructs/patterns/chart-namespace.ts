@@ -50,6 +50,14 @@ export function needNamespaceLabels(app: IConstruct, namespace = '', needed: Rec
   }
 }
 
+/**
+ * Whether a ChartNamespace makes this namespace of the construct's cluster.
+ * @internal
+ */
+export function hasNamespace(construct: IConstruct, namespace: string): boolean {
+  return knownOf(construct, namespace).object !== undefined;
+}
+
 /** Makes the chart's Namespace, with the labels that the balancers of the apps in it need, in whichever chart they are. */
 export class ChartNamespace extends Construct {
   readonly namespace: ApiObject;

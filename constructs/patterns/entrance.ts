@@ -3,9 +3,9 @@ import { Construct } from 'constructs';
 import type { Certificate } from '../../engine/model/certificate';
 import { refuse } from '../../engine/model/errors';
 import type { EntranceIntent, RouteIntent } from '../../engine/model/intent';
-import { assertValid, distinct, dnsLabel, host, mapWith, shape, text } from '../../engine/model/props';
+import { assertValid, distinct, dnsLabel, host, mapWith, type PropCheck, shape, text } from '../../engine/model/props';
 import { listOf } from '../../engine/model/text';
-import { clusterOf } from '../output/scopes';
+import { clusterOf, describeScope } from '../output/scopes';
 import { emitter } from '../workload/emit';
 import { CLUSTER_CHECKS, type ClusterOptions } from './cluster-options';
 import { building, chartOf, labelsOf, nameOf } from './construction';
@@ -38,7 +38,8 @@ export interface EntranceProps extends ClusterOptions, RouteFeatures {
   readonly namespaces?: string[];
 }
 
-const checks = shape<EntranceProps>({
+/** @internal */
+export const entranceChecks: PropCheck = shape<EntranceProps>({
   ...CLUSTER_CHECKS,
   ...FEATURE_CHECKS,
   name: text,
@@ -55,6 +56,11 @@ export class Entrance extends Construct {
   readonly _plan: EntrancePlan;
   /** @internal */
   readonly _kubernetesVersion?: string;
+  /**
+   * Whether an app file names it. If it has no app even so, that file's fault is the one to report.
+   * @internal
+   */
+  _isNamed = false;
 
   private readonly routes: RouteIntent[] = [];
   private readonly objects: SharedObjects;
@@ -64,7 +70,7 @@ export class Entrance extends Construct {
   constructor(scope: Construct, id: string, props: EntranceProps = {}) {
     super(scope, id);
     [this._plan, this.objects] = building(this, () => {
-      assertValid(checks, props, '');
+      assertValid(entranceChecks, props, '');
       const options = withInherited(props, inheritedBy(this));
       const plan = planShared(this, props, options);
       const [{ name, namespace }, writer] = [plan.intent, plan.balancer._writer];
@@ -76,6 +82,7 @@ export class Entrance extends Construct {
     this.intent = this._plan.intent;
     this.balancerObjects = this.objects.list;
     this._kubernetesVersion = props.kubernetesVersion;
+    describeScope(this, { isShared: true });
     this.node.addValidation({ validate: () => this.faults() });
   }
 
@@ -113,6 +120,7 @@ export class Entrance extends Construct {
   }
 
   private faults(): string[] {
+    if (!this.routes.length && this._isNamed) return [];
     if (!this.routes.length) return ['no app uses this Entrance. Pass it as `entrance` to one, or remove it.'];
     const { claims, featureLayers, hosts, balancer } = this._plan;
     const lost = redirectedHosts(featureLayers).filter((each) => !claims.redirects(each));

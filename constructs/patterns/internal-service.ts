@@ -87,7 +87,7 @@ export class InternalService extends Construct implements IApp {
   constructor(scope: Construct, id: string, props: InternalServiceProps) {
     super(scope, id);
     const { servicePort, ...objects } = building(this, () => {
-      assertAppProps(props, checks, [], contradictions);
+      assertInternalServiceProps(props);
       return buildInternalService(this, snapshot(props));
     });
     const { name, metadata } = objects.service;
@@ -108,6 +108,11 @@ export class InternalService extends Construct implements IApp {
   allowFrom(...callers: IApp[]): void {
     Object.assign(this, { networkPolicy: allowCallers(this, callers) });
   }
+}
+
+/** @internal */
+export function assertInternalServiceProps(props: InternalServiceProps): void {
+  assertAppProps(props, checks, [], contradictions);
 }
 
 function contradictions(props: InternalServiceProps): string[] {

@@ -8,6 +8,7 @@ import { distinct, host, type PropChecks } from '../../engine/model/props';
 import { addToRefusals } from './construction';
 import { answeringFor, answers, type EntrancePlan } from './entrance-plan';
 import { type FeatureLayer, featuresOf, originsOf, redirectTo, withLayer } from './feature-layers';
+import { claimHosts } from './host-claims';
 import { inheritedBy } from './platform';
 import { FEATURE_CHECKS, pathPrefix, type RouteFeatures } from './route-features';
 
@@ -65,6 +66,12 @@ export function planRoute(
   const redirect = redirectOf(entrance, hosts, layers);
   const route = { ...backend, hosts, paths, features: featuresOf(layers, redirect) };
   assertAble(balancer, entrance.intent, route);
+  claimHosts(owner, {
+    namespace: backend.namespace,
+    balancer: balancer.name,
+    hosts: [...hosts, ...(redirect?.hosts ?? [])],
+    answersForAny: !hosts.length && !balancer._writer.perService,
+  });
   return { intent: answeringFor(entrance, entrance.intent, redirect?.hosts ?? []), route };
 }
 

@@ -104,7 +104,8 @@ export function shape<T>(
 
 const MOST_LISTED = 8;
 
-function wayOutFor(key: string, known: string[]): string {
+/** What to do about a key that is none of the known ones. */
+export function wayOutFor(key: string, known: string[]): string {
   const near = nearest(key, known);
   if (near) return `Did you mean ${near}?`;
   if (known.length > MOST_LISTED) return "Remove it; Evenkeel's docs/props.md lists the props.";

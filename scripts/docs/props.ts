@@ -1,21 +1,12 @@
-import { join } from 'node:path';
 import ts from 'typescript';
+import { commentOf, type PublicApi, tagOf } from './public-api';
 import { table } from './table';
-
-const ENTRY = join(__dirname, '../../constructs/index.ts');
 
 /** Interfaces that users read, or that others fold in, and so are no props to look up. */
 const NOT_PROPS = ['Balancer', 'Named', 'RuleDescription'];
 
 /** A table for each public interface, from its doc comments. One that extends others lists only its own members. */
-export function props(): string {
-  const program = ts.createProgram([ENTRY], { module: ts.ModuleKind.Node16, noLib: true, types: [] });
-  const checker = program.getTypeChecker();
-  const entry = program.getSourceFile(ENTRY);
-  const module = entry && checker.getSymbolAtLocation(entry);
-  const declarations = (module ? checker.getExportsOfModule(module) : []).flatMap(
-    (symbol) => checker.getAliasedSymbol(symbol).declarations ?? [],
-  );
+export function props({ declarations }: PublicApi): string {
   const interfaces = declarations.filter(ts.isInterfaceDeclaration);
   const folded = (name: string): ts.TypeElement[] =>
     interfaces.filter((each) => each.name.text === name).flatMap((each) => [...each.members]);
@@ -46,14 +37,4 @@ function rowOf(member: ts.TypeElement): string[] {
   const type = ts.isPropertySignature(member) ? member.type?.getText() : member.getText().replace(/^\w+|;$/g, '');
   const fallback = tagOf(member, 'default') ?? (member.questionToken ? 'optional' : 'required');
   return [`\`${member.name?.getText()}\``, `\`${type}\``, fallback.replace(/^- /, ''), commentOf(member)];
-}
-
-function commentOf(node: ts.Node): string {
-  const [doc] = ts.getJSDocCommentsAndTags(node).filter(ts.isJSDoc);
-  return (ts.getTextOfJSDocComment(doc?.comment) ?? '').replace(/\s+/g, ' ');
-}
-
-function tagOf(node: ts.Node, name: string): string | undefined {
-  const tag = ts.getJSDocTags(node).find(({ tagName }) => tagName.text === name);
-  return tag && (ts.getTextOfJSDocComment(tag.comment) ?? '');
 }

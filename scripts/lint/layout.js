@@ -9,6 +9,7 @@ const LAYERS = [
   'apps',
   'cli',
   'constructs/index',
+  'constructs/app-files',
   'constructs/patterns',
   'constructs/output',
   'constructs/workload',

@@ -10,6 +10,7 @@ import { ownPackage } from './own-package';
 /** Each command is loaded only when it is called, so that `check` starts fast. */
 const LOADERS = new Map<string, () => { command: Command }>([
   ['check', () => require('./check/command')],
+  ['fix', () => require('./fix/command')],
   ['explain', () => require('./explain/command')],
   ['diff', () => require('./diff/command')],
   ['drill', () => require('./drill/command')],

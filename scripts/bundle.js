@@ -4,7 +4,7 @@ const { buildSync } = require('esbuild');
 const { shareShapes } = require('./share-shapes');
 
 /** Large commands with a file of their own. Node parses all of a file as it loads it, so `check` would pay for them. */
-const APART = ['diff', 'drill', 'import', 'rules'];
+const APART = ['diff', 'drill', 'fix', 'import', 'rules'];
 
 /** Makes each entry point one file: loading three hundred would take longer than checking a small manifest. */
 exports.bundle = (outdir) => {

@@ -1,0 +1,77 @@
+import { realpathSync } from 'node:fs';
+import { relative, sep } from 'node:path';
+import { memoize } from '../../engine/model/collections';
+import { EvenkeelError } from '../../engine/model/errors';
+import { type JsonObject, Manifest } from '../../engine/model/manifest';
+import { printable, withoutCiCommands } from '../../engine/model/text';
+import type { RunOptions } from '../../engine/validation/run';
+import type { Config } from '../check/config';
+import { FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from '../check/options';
+import { Suppressor } from '../check/suppressions';
+import { type Survey, survey } from '../check/survey';
+import type { Command } from '../command';
+import type { Io } from '../io';
+import { withProgress } from '../progress';
+import type { EditsOf } from '../report/edits';
+import { exitCodeOf } from '../report/report';
+import { inputErrorsText } from '../report/text';
+import { editsByFinding } from './finding-edits';
+import { kustomizePatch } from './kustomize-patch';
+import { patchOf } from './patch';
+import { type Plan, planFixes } from './plan';
+import { summaryOf } from './summary';
+import { writeFiles } from './write';
+
+export const command: Command = {
+  name: 'fix',
+  summary: 'Cure what check finds, where the manifests settle the answer',
+  usage:
+    'evenkeel fix PATH... [--write] [flags]\n\nPrints a patch for git apply, or a Kustomize patch for rendered input. What it leaves goes to standard error.',
+  example: 'evenkeel fix k8s --write\nhelm template . | evenkeel fix - > fix.yaml',
+  flags: {
+    write: { description: 'Edit the files, in place of printing their patch' },
+    ...FAIL_ON_FLAG,
+    ...SETTINGS_FLAGS,
+  },
+  async run(args, io) {
+    const config = optionsOf(args, io);
+    const write = args.boolean('write') === true;
+    const [{ errors, texts }, plan] = await withProgress(io, async (progress) => {
+      const found = await survey(args.positionals, io, progress);
+      progress?.update(`Solving ${found.input.manifests.length} objects`);
+      return [found.input, planFixes(found, runOptionsOf(config), io.cwd)] as const;
+    });
+    const patch = patchText(plan, write, io);
+    if (write) writeFiles(plan.files);
+    if (patch) io.stdout(patch);
+    if (errors.length) io.stderr(inputErrorsText(errors, texts));
+    io.stderr(summaryOf(plan, write));
+    return exitCodeOf({ findings: plan.solutions.flatMap(({ left }) => [...left.keys()]), errors }, config.failOn);
+  },
+};
+
+/** For the reports of `check`. This file is a bundle of its own, with its own classes, so it copies the manifests. */
+export function editsFor({ input, clusters }: Survey, config: Config, cwd: string): EditsOf {
+  const copyOf = memoize((manifest: Manifest) => new Manifest(manifest.get().value as JsonObject, manifest.origin));
+  const copies = clusters.map((cluster) => ({ ...cluster, manifests: cluster.manifests.map(copyOf) }));
+  return editsByFinding(planFixes({ input, clusters: copies }, runOptionsOf(config), cwd));
+}
+
+function runOptionsOf({ settings, suppressions }: Config): RunOptions {
+  const suppressor = new Suppressor(suppressions);
+  return { ...settings, suppresses: (rule, manifest) => suppressor.suppresses(rule, manifest) };
+}
+
+/** Kustomize patches come first, since `git apply` passes over what stands before a file's header. */
+function patchText({ files, rendered }: Plan, write: boolean, { cwd, isTTY }: Io): string {
+  const pathOf = (real: string): string => relative(realpathSync.native(cwd), real).split(sep).join('/');
+  const text = [
+    [...rendered].map(([source, changes]) => kustomizePatch(source, changes)).join('---\n'),
+    ...(write ? [] : [...files].map(([file, hunks]) => patchOf(pathOf(file.realPath), file.lines, hunks))),
+  ].join('');
+  if (isTTY) return text.replace(/\r(?=\n)/g, '').replace(/[^\t\n]+/g, printable);
+  if (withoutCiCommands(text) === text) return text;
+  throw new EvenkeelError(
+    'the patch has a line that a CI runner would take for a command. Use --write, or check --format json.',
+  );
+}

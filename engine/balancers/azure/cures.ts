@@ -1,0 +1,42 @@
+import { type BalancerCures, type Cures, type FieldEdit, SOCKET_TIMEOUT } from '../../model/cure';
+import type { TrafficPath } from '../../model/traffic-path';
+import { azureAppGatewayReader } from './app-gateway/reader';
+import { Azure } from './load-balancer/facts';
+import { azureProbeKeys } from './load-balancer/probe';
+
+const PREFIX = 'appgw.ingress.kubernetes.io/';
+
+function annotate({ entry }: TrafficPath, values: Readonly<Record<string, string | undefined>>): FieldEdit[] {
+  return Object.entries(values).map(([key, value]) => ({ at: entry.annotation(PREFIX + key), value }));
+}
+
+export const AZURE_CURES: Cures = {
+  [azureAppGatewayReader.name]: {
+    cookie: (path) => annotate(path, { 'cookie-based-affinity': 'true' }),
+    timeout: (path) => annotate(path, { 'request-timeout': String(SOCKET_TIMEOUT) }),
+    drain: (path, _, seconds) =>
+      annotate(path, { 'connection-draining': 'true', 'connection-draining-timeout': String(seconds) }),
+    healthCheck(path, _, check) {
+      if (check.tls !== (path.backendProtocol.value === 'tls')) {
+        return "The gateway's check speaks what its traffic does.";
+      }
+      const port = check.followsTraffic ? undefined : String(check.port);
+      return annotate(path, { 'health-probe-path': check.path, 'health-probe-port': port });
+    },
+  },
+};
+
+/** Azure Load Balancer. */
+export const AZURE_SERVICE_CURES: BalancerCures = {
+  timeout: ({ entry }) => [{ at: entry.annotation(Azure.IDLE_MINUTES), value: String(SOCKET_TIMEOUT / 60) }],
+  healthCheck({ entry, at, healthCheck }, _, check) {
+    const forPort = (setting: string, value: string): FieldEdit => {
+      const [own, general = own] = azureProbeKeys(setting, at.get('port').number).map((key) => entry.annotation(key));
+      const isAlone = !entry.get('spec', 'ports', 1).exists && setting === 'request-path';
+      return { at: isAlone && !own.exists ? general : own, value };
+    };
+    const protocol = check.tls ? 'HTTPS' : 'HTTP';
+    const speaks = healthCheck.value?.protocol === protocol ? [] : [forPort('protocol', protocol.toLowerCase())];
+    return [...speaks, forPort('request-path', check.path)];
+  },
+};

@@ -1,0 +1,26 @@
+import type { Cures } from '../model/cure';
+import { settingRemedies } from './annotations';
+import { addReadiness, followProbe } from './health';
+import { onEachPath, type Remedy } from './remedy';
+import { drainBalancer, stopLater, surgeFirst } from './shutdown';
+import { STICKINESS_REMEDIES } from './stickiness';
+
+const raiseTimeout: Remedy = {
+  rules: ['websocket-timeout'],
+  props: 'webSockets',
+  cure: ([{ paths }], context) => onEachPath(paths, context, (own, path) => own.timeout?.(path, context.cluster)),
+};
+
+/** In the order in which they are tried. The pod comes last, since its shutdown follows from the balancer's settings. */
+export function remediesOf(cures: Cures): Remedy[] {
+  return [
+    ...settingRemedies(cures),
+    ...STICKINESS_REMEDIES,
+    raiseTimeout,
+    followProbe,
+    addReadiness,
+    surgeFirst,
+    drainBalancer,
+    stopLater,
+  ];
+}

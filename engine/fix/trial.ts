@@ -1,0 +1,139 @@
+import { isDeepStrictEqual } from 'node:util';
+import { append, groupBy } from '../model/collections';
+import type { CureEdit, Cures } from '../model/cure';
+import type { KeyedFinding } from '../model/finding';
+import { Severity } from '../model/rule';
+import type { TrafficPath } from '../model/traffic-path';
+import type { Registry } from '../model/vendor';
+import { type RunOptions, type RunResult, validate } from '../validation/run';
+import { changesNothing, Draft, findingId, isNew, objectOf, placeOf } from './draft';
+import { remediesOf } from './remedies';
+import { NEEDS_A_CHOICE, type Remedy } from './remedy';
+import { Suspects, type Treatment } from './suspects';
+
+export interface FixOptions extends RunOptions {
+  readonly cures: Cures;
+  /** Why an edit of the input cannot be made, if it cannot. */
+  obstacleTo?(edit: CureEdit, props?: string): string | undefined;
+}
+
+/** One cure may call for another that comes earlier in the order, as a longer delay calls for a longer drain. */
+const MOST_ROUNDS = 3;
+
+export const matters = ({ severity }: KeyedFinding): boolean => severity !== Severity.INFO;
+
+/** Makes every cure that is not ruled out, on a draft, and notes what each brings about. */
+export class Trial {
+  readonly draft: Draft;
+  readonly treatments: Treatment[] = [];
+  /** By finding: why it got no cure. */
+  readonly refusals = new Map<string, string>();
+  /** By finding: the treatments after which it came up or got worse. */
+  readonly causes = new Map<string, readonly Treatment[]>();
+  /** Treatments that must not stay, each group with the reason. */
+  readonly objections = new Map<readonly Treatment[], string>();
+  result: RunResult;
+
+  constructor(
+    private readonly registry: Registry,
+    start: RunResult,
+    private readonly options: FixOptions,
+    private readonly ruledOut: ReadonlyMap<string, string>,
+  ) {
+    this.draft = new Draft(start.cluster.index.manifests);
+    this.result = start;
+    const remedies = remediesOf(options.cures);
+    for (let round = 0, made = -1; round < MOST_ROUNDS && made < this.treatments.length; round++) {
+      made = this.treatments.length;
+      for (const remedy of remedies) this.make(remedy, this.withoutConflicts(this.proposals(remedy)));
+    }
+  }
+
+  private proposals(remedy: Remedy): Treatment[] {
+    const { cluster, findings: all } = this.result;
+    const open = all.filter(
+      (each) => matters(each) && remedy.rules.includes(each.rule) && !this.ruledOut.has(findingId(each)),
+    );
+    const isSequel = (finding: KeyedFinding): boolean => this.causes.has(findingId(finding));
+    const groups = groupBy(open, (finding) => (remedy.perObject ? finding.at.manifest : finding));
+    return [...groups.values()].flatMap((findings) => {
+      const cure = remedy.cure(findings, { cluster, cures: this.options.cures, isSequel });
+      if (typeof cure === 'string') return this.refuse(findings, cure);
+      const edits = cure.filter((edit) => !changesNothing(edit));
+      const obstacles = edits
+        .flatMap((edit) => this.draft.onInput(edit) ?? [])
+        .map((edit) => this.options.obstacleTo?.(edit, remedy.props));
+      const reason = edits.length ? obstacles.find(Boolean) : NEEDS_A_CHOICE;
+      return reason ? this.refuse(findings, reason) : [{ findings, edits }];
+    });
+  }
+
+  private refuse(findings: readonly KeyedFinding[], reason: string): [] {
+    for (const finding of findings) this.refusals.set(findingId(finding), reason);
+    return [];
+  }
+
+  /** Where two cures want different values in one place, neither is made. */
+  private withoutConflicts(proposals: readonly Treatment[]): Treatment[] {
+    const valueOf = (edit: CureEdit): unknown => (isNew(edit) ? edit.object : edit.value);
+    const places = groupBy(
+      proposals.flatMap(({ edits }) => edits),
+      placeOf,
+    );
+    const disputed = new Set(
+      [...places.values()]
+        .filter((edits) => edits.some((edit) => !isDeepStrictEqual(valueOf(edit), valueOf(edits[0]))))
+        .flat(),
+    );
+    return proposals.flatMap((proposal) => {
+      const edit = proposal.edits.find((each) => disputed.has(each));
+      if (!edit) return [proposal];
+      return this.refuse(
+        proposal.findings,
+        `Several backends share ${objectOf(edit).label}, and need different settings there.`,
+      );
+    });
+  }
+
+  private make(remedy: Remedy, treatments: readonly Treatment[]): void {
+    if (!treatments.length) return;
+    const before = this.result;
+    this.draft.apply(treatments.flatMap(({ edits }) => edits));
+    for (const treatment of treatments) this.treatments.push(treatment);
+    this.result = validate(this.registry, this.draft.manifests, this.options);
+    const suspects = new Suspects(treatments, this.result.cluster);
+    for (const finding of worsened(before, this.result)) {
+      this.causes.set(findingId(finding), suspects.of(finding.at.manifest, finding.paths));
+    }
+    if (remedy.keepsElsewhere) this.guardOthers(remedy.keepsElsewhere, treatments, before, suspects);
+  }
+
+  private guardOthers(
+    factOf: (path: TrafficPath) => unknown,
+    treatments: readonly Treatment[],
+    before: RunResult,
+    suspects: Suspects,
+  ): void {
+    const backendOf = ({ backend }: TrafficPath): unknown => backend.servicePort?.value;
+    const treated = new Set(
+      treatments.flatMap(({ findings }) => findings.flatMap(({ paths = [] }) => paths.map(backendOf))),
+    );
+    before.cluster.paths.forEach((path, i) => {
+      const after = this.result.cluster.paths[i];
+      if (treated.has(backendOf(path)) || isDeepStrictEqual(factOf(path), factOf(after))) return;
+      const reason = `The setting is shared, and would change for port ${path.backend.port} of Service/${path.backend.name} too.`;
+      this.objections.set(suspects.of(after.backend.service ?? after.entry), reason);
+    });
+  }
+}
+
+/** The errors and warnings that the earlier run lacks, or has in a milder form. */
+export function worsened(before: RunResult, after: RunResult): KeyedFinding[] {
+  const earlier = new Map<string, KeyedFinding[]>();
+  for (const finding of before.findings.filter(matters)) append(earlier, findingId(finding), finding);
+  const isAsBad = (old: KeyedFinding, { severity, extent = 0 }: KeyedFinding): boolean =>
+    (old.severity === severity || old.severity === Severity.ERROR) && (old.extent ?? extent) >= extent;
+  return after.findings.filter(
+    (next) => matters(next) && !earlier.get(findingId(next))?.some((old) => isAsBad(old, next)),
+  );
+}

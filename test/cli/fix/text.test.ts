@@ -1,0 +1,176 @@
+import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { evenkeel, folderWith } from '../support';
+import { fixed, gitApply, objectsIn } from './support';
+
+const APP = `# The shop.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+    name: 'web'
+spec:
+    selector:
+        matchLabels: {app: web}
+    template:
+        metadata:
+            labels: {app: web}
+        spec:
+            containers:
+            - name: web # the app
+              image: web:1
+              readinessProbe: {httpGet: {path: /, port: 80}}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+    name: 'web'
+    annotations: # none yet
+spec:
+    ingressClassName: nginx
+    defaultBackend: {service: {name: web, port: {number: 80}}}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: web}
+spec:
+    sessionAffinity: ClientIP # for the basket
+    selector: {app: web}
+    ports: [{port: 80}]
+`;
+
+const CURED = APP.replace(
+  'port: 80}}\n',
+  `$&              lifecycle:
+                  preStop:
+                      sleep:
+                          seconds: 40
+            terminationGracePeriodSeconds: 80
+`,
+)
+  .replace(
+    '# none yet\n',
+    '$&        nginx.ingress.kubernetes.io/affinity: cookie\n        nginx.ingress.kubernetes.io/affinity-mode: persistent\n',
+  )
+  .replace('sessionAffinity: ClientIP ', '');
+
+const serviceFirst = (text: string) => text.split('---\n').reverse().join('---\n');
+const json = (text: string, indent?: string | number) =>
+  JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objectsIn(text) }, null, indent);
+
+test.each<[string, (text: string) => string]>([
+  ['as it is', (text) => text],
+  ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+  ['a byte order mark', (text) => `\ufeff${text}`],
+  ['no last line end', (text) => serviceFirst(text).trimEnd()],
+  ['CRLF and no last line end', (text) => serviceFirst(text).trimEnd().replaceAll('\n', '\r\n')],
+  ['a JSON List', (text) => `${json(text, 4)}\n`],
+  ['JSON with tabs', (text) => json(text, '\t')],
+  [
+    'a YAML List',
+    (text) =>
+      `apiVersion: v1\nkind: List\nitems:\n${text
+        .split('---\n')
+        .map((each) => `- ${each.replace(/\n(?=.)/g, '\n  ')}`)
+        .join('')}`,
+  ],
+])('%s: only the lines that must change do, and the patch gives the same', async (_, form) => {
+  expect((await fixed(form(APP))).text).toBe(form(CURED));
+  const cwd = folderWith({ 'k8s/my äpp.yaml': form(APP) });
+  const { stdout, code } = await evenkeel(['fix', '.'], { cwd });
+  expect([code, readFileSync(join(cwd, 'k8s/my äpp.yaml'), 'utf8')]).toEqual([0, form(APP)]);
+  gitApply(cwd, stdout);
+  expect(readFileSync(join(cwd, 'k8s/my äpp.yaml'), 'utf8')).toBe(form(CURED));
+});
+
+test('JSON on one line is cured', async () => {
+  expect(objectsIn((await fixed(json(APP))).text)).toEqual(objectsIn(json(CURED)));
+});
+
+const withHook = (hook: string) =>
+  APP.replace('nginx', 'alb').replace(
+    'image: web:1\n',
+    `$&              lifecycle:\n                  preStop:\n                      exec:\n                          command: ${hook}\n`,
+  );
+const MARGIN = ' '.repeat(26);
+
+test.each([
+  ["['sh', '-c', 'sleep 5; kill 1']", "['sh', '-c', 'sleep 60; kill 1']"],
+  ['[sleep, "5"] # short', '[sleep, "60"] # short'],
+  [
+    `\n${MARGIN}- sh\n${MARGIN}- -c\n${MARGIN}- |\n${MARGIN}  # wait\n${MARGIN}  sleep 5\n${MARGIN}  kill 1`,
+    `  # wait\n${MARGIN}  sleep 60\n${MARGIN}  kill 1\n`,
+  ],
+])('a hook keeps its form: %j', async (hook, cured) => {
+  expect((await fixed(withHook(hook))).text).toContain(cured);
+});
+
+test('flow style stays flow style', async () => {
+  const flow = APP.replace(
+    / *- name: web[^]*?80}}\n/,
+    '            - {name: web, image: "web:1", readinessProbe: {tcpSocket: {port: 80}}}\n',
+  );
+  expect((await fixed(flow)).text).toContain('{port: 80}}, lifecycle: {preStop: {sleep: {seconds: 40}}}}\n');
+});
+
+test('a place that an alias repeats is left, and the rest is cured', async () => {
+  const shared = APP.replace('- name: web # the app', '- &app\n              name: web').replace(
+    '---',
+    '            initContainers: [{<<: *app, name: first, readinessProbe: null}]\n---',
+  );
+  const { text, stderr } = await fixed(shared);
+  expect(stderr).toMatch(/no-shutdown-delay.*\n +Why: An anchor or alias/);
+  expect(text).toContain('affinity: cookie');
+  expect(text).not.toContain('lifecycle');
+});
+
+test('an anchor elsewhere is no obstacle', async () => {
+  const aliased = (text: string) =>
+    text.replace('matchLabels: {', 'matchLabels: &labels {').replace(' labels: {app: web}', ' labels: *labels');
+  expect((await fixed(aliased(APP))).text).toBe(aliased(CURED));
+});
+
+test.each<[string, string | Buffer, RegExp]>([
+  ['UTF-16', Buffer.from(`\ufeff${APP}`, 'utf16le'), /Why: The file is not UTF-8/],
+  ['a broken document', `${APP}---\nkind: [\n`, /Why: The file has an input error/],
+  [
+    'our own output',
+    `# Generated by Evenkeel. Do not edit.\n${APP}`,
+    /Why: Evenkeel generated this file.*see stickiness/,
+  ],
+])('a file in %s is left whole', async (_, text, why) => {
+  const { cwd, stderr } = await fixed(text);
+  expect(stderr).toMatch(why);
+  expect(readFileSync(join(cwd, 'app.yaml'))).toEqual(Buffer.from(text));
+});
+
+test('a file keeps its mode, and a link stays a link', async () => {
+  const cwd = folderWith({ 'real/app.yaml': APP });
+  chmodSync(join(cwd, 'real/app.yaml'), 0o750);
+  symlinkSync('real/app.yaml', join(cwd, 'link.yaml'));
+  await evenkeel(['fix', 'link.yaml', '--write'], { cwd });
+  expect(lstatSync(join(cwd, 'link.yaml')).isSymbolicLink()).toBe(true);
+  expect(statSync(join(cwd, 'real/app.yaml')).mode & 0o777).toBe(0o750);
+  expect(readFileSync(join(cwd, 'real/app.yaml'), 'utf8')).toBe(CURED);
+});
+
+test('if one file cannot be written, none is', async () => {
+  const [first, ...rest] = APP.split('---\n');
+  const cwd = folderWith({ 'a.yaml': first, 'b.yaml': rest.join('---\n') });
+  chmodSync(join(cwd, 'b.yaml'), 0o444);
+  const { code, stderr } = await evenkeel(['fix', '.', '--write'], { cwd });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/b.yaml is read-only.*No file was changed/)]);
+  expect([readdirSync(cwd), readFileSync(join(cwd, 'a.yaml'), 'utf8')]).toEqual([['a.yaml', 'b.yaml'], first]);
+});
+
+test('piped input gets a Kustomize patch', async () => {
+  const { stdout } = await evenkeel(['fix', '-', '--write'], { input: APP });
+  const pod = {
+    containers: [{ name: 'web', lifecycle: { preStop: { sleep: { seconds: 40 } } } }],
+    terminationGracePeriodSeconds: 80,
+  };
+  expect(objectsIn(stdout)).toEqual([
+    { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'web' }, spec: { template: { spec: pod } } },
+    expect.objectContaining({ kind: 'Ingress', metadata: { name: 'web', annotations: expect.any(Object) } }),
+    { apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec: { sessionAffinity: null } },
+  ]);
+});

@@ -30,7 +30,7 @@ const SCENARIOS: Scenario[] = [
     name: 'Rollout, TraefikIngress, sticky',
     wish: STICKY,
     losing: ['Naive', 'preStop sleep'],
-    safe: ['Drain.auto()', 'Drain.inApp()'],
+    safe: ['fix --write', 'Drain.auto()', 'Drain.inApp()'],
   },
   {
     name: 'Rollout, TraefikGateway, sticky',

@@ -1,3 +1,5 @@
+import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Chart, Duration } from 'cdk8s';
 import {
   Certificate,
@@ -14,6 +16,9 @@ import {
   WebApp,
   type WebAppProps,
 } from 'evenkeel';
+import { run } from '../../cli/run';
+import { toYaml } from '../../constructs/output/yaml';
+import { BUSYBOX } from '../../engine/model/pod-stop';
 import { type ControlProps, handWritten, selectorOf } from './controls';
 import { APP_IMAGE, BUSYBOX_IMAGE } from './harness/app-image';
 import type { Target } from './harness/clients';
@@ -84,6 +89,21 @@ export function program(site: Site, setup: Setup, wish: Wish, outdir?: string): 
   return app;
 }
 
+/** The naive manifests after `evenkeel fix --write`. The cluster pulls no image, so it gets its own BusyBox. */
+async function fixedNaive(site: Site, wish: Wish): Promise<string> {
+  const cwd = mkdtempSync(join(site.cluster.folder, 'fix-'));
+  writeFileSync(join(cwd, 'app.yaml'), toYaml(handWritten(site, wish)));
+  let said = '';
+  const say = (text: string) => void (said += text);
+  const io = { cwd, stdout: say, stderr: say, stdin: () => undefined, env: {}, isTTY: false };
+  if (await run(['fix', 'app.yaml', '--write', '--fail-on', 'warning'], io)) throw new Error(said);
+  return readFileSync(join(cwd, 'app.yaml'), 'utf8').replace(BUSYBOX, BUSYBOX_IMAGE);
+}
+
+async function deploy(site: Site, setup: Setup, wish: Wish): Promise<void> {
+  await site.deploy(setup === 'fix --write' ? await fixedNaive(site, wish) : manifests(site, setup, wish));
+}
+
 export interface Launched {
   readonly target: Target;
   readonly pods: string[];
@@ -92,7 +112,7 @@ export interface Launched {
 
 /** Deploys the app, and waits until all its pods answer on the wish's route. */
 export async function launch(site: Site, setup: Setup, wish: Wish): Promise<Launched> {
-  await site.deploy(manifests(site, setup, wish));
+  await deploy(site, setup, wish);
   const layer4 = wish.layer4 && (await startLayer4(site, wish.layer4));
   const target =
     layer4?.target ?? (wish.route === 'ServiceLoadBalancer' ? await site.viaNodePort() : site.viaTraefik());
@@ -101,6 +121,6 @@ export async function launch(site: Site, setup: Setup, wish: Wish): Promise<Laun
 
 /** Applies a new version, and waits until the last old pod is gone. */
 export async function rollOut(site: Site, setup: Setup, wish: Wish, oldPods: string[]): Promise<void> {
-  await site.deploy(manifests(site, setup, { ...wish, env: { ...wish.env, VERSION: '2' } }));
+  await deploy(site, setup, { ...wish, env: { ...wish.env, VERSION: '2' } });
   await site.gone(oldPods);
 }

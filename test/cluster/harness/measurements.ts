@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import type { Answer, Load } from './clients';
 
 /** The columns of the table. */
-export type Setup = 'Naive' | 'preStop sleep' | 'Drain.auto()' | 'Drain.inApp()' | 'Drain.proxy()';
+export type Setup = 'Naive' | 'preStop sleep' | 'Drain.auto()' | 'Drain.inApp()' | 'Drain.proxy()' | 'fix --write';
 
 /** Adds a cell to the table that the reporter prints at the end. */
 export function record(scenario: string, setup: Setup, failed: number, total: number): void {

@@ -28,8 +28,8 @@ module.exports = class Reporter {
 
 /** A Markdown table with one row for each scenario and one column for each setup that was run. */
 function table(cells) {
-  const columns = ['Naive', 'preStop sleep', 'Drain.auto()', 'Drain.inApp()', 'Drain.proxy()'].filter((setup) =>
-    cells.some((cell) => cell.setup === setup),
+  const columns = ['Naive', 'preStop sleep', 'Drain.auto()', 'Drain.inApp()', 'Drain.proxy()', 'fix --write'].filter(
+    (setup) => cells.some((cell) => cell.setup === setup),
   );
   const scenarios = [...new Set(cells.map((cell) => cell.scenario))].sort();
   const find = (scenario, setup) => cells.find((cell) => cell.scenario === scenario && cell.setup === setup);

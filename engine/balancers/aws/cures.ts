@@ -5,6 +5,7 @@ import { ALB_CURES } from './alb/cures';
 import { setAttributes, turnOnStickiness } from './attribute-edits';
 import { DRAIN, readAttributes, STICKY } from './attributes';
 import { Aws, SERVICE_PREFIX, setting } from './facts';
+import { GATEWAY_CURES } from './gateway/cures';
 import { IDLE_TIMEOUT, listenerAttributesAt, listenerProtocol, targetGroupAttributes } from './nlb/facts';
 
 /** The check of a balancer that a Service makes. It is one for all of its ports. */
@@ -55,6 +56,7 @@ const CLASSIC_CURES: BalancerCures = {
 
 export const AWS_CURES: Cures = {
   [Aws.ALB]: { ...ALB_CURES, rules },
+  [Aws.GATEWAY]: GATEWAY_CURES,
   [Aws.NLB]: NLB_CURES,
   [Aws.LEGACY_NLB]: { healthCheck },
   [Aws.CLASSIC]: CLASSIC_CURES,

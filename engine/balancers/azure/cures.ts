@@ -1,17 +1,15 @@
 import { type BalancerCures, type Cures, type FieldEdit, SOCKET_TIMEOUT } from '../../model/cure';
 import type { TrafficPath } from '../../model/traffic-path';
-import { azureAppGatewayReader } from './app-gateway/reader';
+import { NAME, setting } from './app-gateway/facts';
 import { Azure } from './load-balancer/facts';
 import { azureProbeKeys } from './load-balancer/probe';
 
-const PREFIX = 'appgw.ingress.kubernetes.io/';
-
 function annotate({ entry }: TrafficPath, values: Readonly<Record<string, string | undefined>>): FieldEdit[] {
-  return Object.entries(values).map(([key, value]) => ({ at: entry.annotation(PREFIX + key), value }));
+  return Object.entries(values).map(([key, value]) => ({ at: setting(entry, key), value }));
 }
 
 export const AZURE_CURES: Cures = {
-  [azureAppGatewayReader.name]: {
+  [NAME]: {
     cookie: (path) => annotate(path, { 'cookie-based-affinity': 'true' }),
     timeout: (path) => annotate(path, { 'request-timeout': String(SOCKET_TIMEOUT) }),
     drain: (path, _, seconds) =>

@@ -22,6 +22,8 @@ const BALANCERS: [string, Case['front'], Edit][] = [
   ['an ALB', 'alb', () => undefined],
   ['GKE Ingress', 'gke', (s) => [s.objects.pop(), s.unannotate(s.service, 'cloud.google.com/backend-config')]],
   ['GKE Gateway', 'gateway', withGateway('gke-l7-global-external-managed')],
+  ['AWS Gateway', 'gateway', withGateway('aws-alb')],
+  ['Istio Gateway', 'gateway', withGateway('istio')],
   ['Envoy Gateway', 'gateway', () => undefined],
   ['Traefik Gateway', 'gateway', withGateway('traefik')],
   ['HAProxy', 'nginx', (s) => [withClass('haproxy')(s), s.annotate(s.service, { 'haproxy.org/timeout-server': '9s' })]],

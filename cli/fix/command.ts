@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
-import { relative, sep } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
+import { isWithin } from '../../constructs/output/disk';
 import { memoize } from '../../engine/model/collections';
 import { EvenkeelError } from '../../engine/model/errors';
 import { type JsonObject, Manifest } from '../../engine/model/manifest';
@@ -10,7 +11,6 @@ import { FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from '../check/options';
 import { Suppressor } from '../check/suppressions';
 import { type Survey, survey } from '../check/survey';
 import type { Command } from '../command';
-import type { Io } from '../io';
 import { withProgress } from '../progress';
 import type { EditsOf } from '../report/edits';
 import { exitCodeOf } from '../report/report';
@@ -41,11 +41,13 @@ export const command: Command = {
       progress?.update(`Solving ${found.input.manifests.length} objects`);
       return [found.input, planFixes(found, runOptionsOf(config), io.cwd)] as const;
     });
-    const patch = patchText(plan, write, io);
+    const root = rootOf(plan, io.cwd);
+    const patch = patchText(plan, write, root, io.isTTY);
     if (write) writeFiles(plan.files);
     if (patch) io.stdout(patch);
     if (errors.length) io.stderr(inputErrorsText(errors, texts));
     io.stderr(summaryOf(plan, write));
+    if (!write && root !== realpathSync.native(io.cwd)) io.stderr(`Apply the patch from ${printable(root)}.\n`);
     return exitCodeOf({ findings: plan.solutions.flatMap(({ left }) => [...left.keys()]), errors }, config.failOn);
   },
 };
@@ -62,9 +64,19 @@ function runOptionsOf({ settings, suppressions }: Config): RunOptions {
   return { ...settings, suppresses: (rule, manifest) => suppressor.suppresses(rule, manifest) };
 }
 
+/** Where the patch's paths start. Git takes none that leads out of the working folder, so then it is the files' own. */
+function rootOf({ files }: Plan, cwd: string): string {
+  const paths = [...files.keys()].map(({ realPath }) => realPath);
+  const holdsAll = (folder: string): boolean => paths.every((path) => isWithin(folder, path));
+  let root = realpathSync.native(cwd);
+  if (holdsAll(root)) return root;
+  for (root = dirname(paths[0]); !holdsAll(root) && root !== dirname(root);) root = dirname(root);
+  return root;
+}
+
 /** Kustomize patches come first, since `git apply` passes over what stands before a file's header. */
-function patchText({ files, rendered }: Plan, write: boolean, { cwd, isTTY }: Io): string {
-  const pathOf = (real: string): string => relative(realpathSync.native(cwd), real).split(sep).join('/');
+function patchText({ files, rendered }: Plan, write: boolean, root: string, isTTY: boolean): string {
+  const pathOf = (real: string): string => relative(root, real).split(sep).join('/');
   const text = [
     [...rendered].map(([source, changes]) => kustomizePatch(source, changes)).join('---\n'),
     ...(write ? [] : [...files].map(([file, hunks]) => patchOf(pathOf(file.realPath), file.lines, hunks))),

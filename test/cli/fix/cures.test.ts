@@ -22,7 +22,15 @@ const BALANCERS: [string, Case['front'], Edit][] = [
   ['an ALB', 'alb', () => undefined],
   ['GKE Ingress', 'gke', (s) => [s.objects.pop(), s.unannotate(s.service, 'cloud.google.com/backend-config')]],
   ['GKE Gateway', 'gateway', withGateway('gke-l7-global-external-managed')],
-  ['AWS Gateway', 'gateway', withGateway('aws-alb')],
+  [
+    'AWS Gateway',
+    'gateway',
+    (s) => {
+      const parametersRef = { group: 'gateway.k8s.aws', kind: 'LoadBalancerConfiguration', name: 'web' };
+      Object.assign(s.front.spec, { gatewayClassName: 'aws-alb', infrastructure: { parametersRef } });
+      s.addKind('gateway.k8s.aws/v1beta1', parametersRef.kind, { scheme: 'internal' });
+    },
+  ],
   ['Istio Gateway', 'gateway', withGateway('istio')],
   ['Envoy Gateway', 'gateway', () => undefined],
   ['Traefik Gateway', 'gateway', withGateway('traefik')],

@@ -174,3 +174,10 @@ test('piped input gets a Kustomize patch', async () => {
     { apiVersion: 'v1', kind: 'Service', metadata: { name: 'web' }, spec: { sessionAffinity: null } },
   ]);
 });
+
+test('a patch for files outside the working folder says where it applies', async () => {
+  const folder = folderWith({ 'app.yaml': APP });
+  const { stdout, stderr } = await evenkeel(['fix', folder]);
+  gitApply(/Apply the patch from (.*)\.\n/.exec(stderr)![1], stdout);
+  expect(readFileSync(join(folder, 'app.yaml'), 'utf8')).toBe(CURED);
+});

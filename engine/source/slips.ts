@@ -13,6 +13,12 @@ const ODD_SPACE = /^[ -]*(?:[\w./-]+:)?([\u00a0\u2000-\u200b\u202f\u3000])/gm;
 /** An item with a deeper one below it. Programs fold only long lines, so this is no wrapped text. */
 const SWALLOWED_ITEM = /^( *)- (?!- |.*:(?: |$)|.* #)[^\s"'|>[{&!#].{0,50}\n\1 +- /gm;
 
+const LEFTOVERS: readonly [RegExp, string][] = [
+  [/^<{7} /m, 'This is an unresolved merge conflict. Keep one side, and remove the markers.'],
+  [/^```/m, 'This is a Markdown fence, which is no YAML or JSON. Remove both fences.'],
+  [/^(?=[ \t]*\/\/ .*\n[ \t]*["{])/m, 'JSON has no comments, so kubectl refuses this line. Remove it.'],
+];
+
 /** A longer document is not read again in search of a slip. */
 const LONGEST = 200_000;
 const MOST_TRIES = 8;
@@ -23,7 +29,7 @@ export function parseNamingSlips(chunk: Chunk, budget: AliasBudget): Document {
   const document = parseAny(chunk, budget);
   const { fault } = document;
   if (fault?.isTemplate || budget.left < 0) return document;
-  const slip = oddSpace(chunk, fault) ?? (fault ? movedLine(chunk, fault) : swallowedItem(chunk));
+  const slip = oddSpace(chunk, fault) ?? (fault ? (leftover(chunk) ?? movedLine(chunk, fault)) : swallowedItem(chunk));
   return slip ? { text: chunk.text, fault: slip, lineOf: () => slip.line } : document;
 }
 
@@ -52,6 +58,14 @@ function oddSpace(chunk: Chunk, fault?: Fault): Fault | undefined {
   const name = `U+${code}${code === '00A0' ? ', a no-break space,' : ''}`;
   const message = `This line has ${name} where YAML needs a plain space, as after a copy from a web page. Replace each one.`;
   return { line: lineAt(chunk, match), message };
+}
+
+function leftover(chunk: Chunk): Fault | undefined {
+  const [found] = LEFTOVERS.flatMap(([pattern, message]) => {
+    const match = pattern.exec(chunk.text);
+    return match ? { line: lineAt(chunk, match), message } : [];
+  });
+  return found;
 }
 
 function swallowedItem(chunk: Chunk): Fault | undefined {

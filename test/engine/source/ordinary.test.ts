@@ -54,6 +54,8 @@ describe('a slip in the white space', () => {
   test.each<[string, string, number, RegExp]>([
     ['no-break spaces as indent', 'spec:\n\u00a0\u00a0type: NodePort\n', 6, /U\+00A0, a no-break space/],
     ['one after a colon', 'spec:\n  type:\u00a0NodePort\n  ports: []\n', 6, /U\+00A0/],
+    ['a merge conflict', '<<<<<<< HEAD\na: 1\n=======\na: 2\n>>>>>>> b\n', 5, /merge conflict/],
+    ['a fence', '```\n', 5, /Markdown fence/],
     ['an item inside the one above', 'spec:\n  args:\n  - a\n    - b\n', 8, /Line up their dashes/],
     ['a key far above the damage', 'spec:\n  a: 1\nb:\n    c: 1\n    d: 1\n    e: 1\n  f: 1\n', 7, /0 spaces.*needs 2/],
   ])('%s', (_, more, line, message) => {

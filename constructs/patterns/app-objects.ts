@@ -50,6 +50,7 @@ export function emitApp(pods: PodsPlan, drain: DrainPlan, exposure: Exposure): A
   const headlessService = headless && (headless.name === service.name ? service : emit(headless));
   const deployment = workload.finish({
     drain,
+    mesh: pods.inherited.mesh,
     readiness: drain.readiness,
     settling: props.settlingTime && secondsOf(props.settlingTime),
     autoscaled: Boolean(props.autoscaling ?? props.scaledExternally),

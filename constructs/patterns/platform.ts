@@ -2,6 +2,7 @@ import { Construct } from 'constructs';
 import type { Named } from '../../engine/model/certificate';
 import { refuse } from '../../engine/model/errors';
 import { isObject } from '../../engine/model/manifest';
+import { ServiceMesh } from '../../engine/model/mesh';
 import {
   assertValid,
   listWith,
@@ -48,6 +49,11 @@ export interface PlatformProps extends ClusterOptions, RouteFeatures {
    */
   readonly sidecarImage?: string;
   /**
+   * The mesh whose sidecar each app's pods get, behind any balancer. The drain keeps that proxy alive as long as the app.
+   * @default - that of the Platform above it, or else none
+   */
+  readonly mesh?: ServiceMesh;
+  /**
    * The team's own rules, run with ours on everything beneath the Platform.
    * @default - none
    */
@@ -60,6 +66,7 @@ export interface PlatformProps extends ClusterOptions, RouteFeatures {
  */
 export interface Inherited extends ClusterOptions, PodDefaults {
   readonly featureLayers: readonly FeatureLayer[];
+  readonly mesh?: ServiceMesh;
   readonly sidecarImage?: string;
 }
 
@@ -96,6 +103,7 @@ const checks = shape<PlatformProps>({
   resources,
   imagePullSecrets: POD_CHECKS.imagePullSecrets,
   sidecarImage: image,
+  mesh: oneOf(Object.values(ServiceMesh), 'ServiceMesh.ISTIO or ServiceMesh.LINKERD'),
   rules: listWith(rule),
 });
 
@@ -139,6 +147,7 @@ export class Platform extends Construct {
         resources: [...above.resources, snapshot(props.resources)],
         imagePullSecrets: [...above.imagePullSecrets, ...(props.imagePullSecrets ?? []).map(nameOf)],
         sidecarImage,
+        mesh: props.mesh ?? above.mesh,
         featureLayers: withLayer(above.featureLayers, this, props),
       });
       const kubernetes = options.kubernetesVersion ? kubernetesOf(options) : undefined;

@@ -4,6 +4,7 @@ import { Declared } from '../../engine/model/declared';
 import { refuse } from '../../engine/model/errors';
 import type { JsonObject } from '../../engine/model/manifest';
 import { type PropCheck, that } from '../../engine/model/props';
+import { withSidecar } from './mesh';
 import { stopOf } from './own-hook';
 import { drainPod } from './pod-drain';
 import { addPullSecrets, type Container, type PodSpec } from './pod-spec';
@@ -133,7 +134,7 @@ function changed(json: DeploymentJson, ports: AppPorts, finish: Finish): Deploym
   const { template } = spec;
   const app = servingContainer(template.spec, ports);
   app.readinessProbe ??= readiness;
-  drainPod(template.spec, app, drain);
+  template.metadata = withSidecar(template.metadata, finish.mesh, drainPod(template.spec, app, drain));
   // Recreate is nobody's default, so it stays, and a rule reports the outage.
   if (spec.strategy?.type !== 'Recreate') spec.strategy = safeStrategy(nonZero(spec.strategy?.rollingUpdate?.maxSurge));
   const wait = settling ?? Math.max(spec.minReadySeconds ?? 0, DEFAULT_SETTLING);

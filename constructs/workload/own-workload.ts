@@ -6,6 +6,7 @@ import { quote } from '../../engine/model/text';
 import type { Emit } from './emit';
 import { type Existing, hasPodDefaults } from './existing';
 import { type OwnPod, podOf, TMP } from './own-pod';
+import { withSidecar } from './mesh';
 import { drainPod } from './pod-drain';
 import { portReference } from './ports';
 import { defaultStartup } from './probes';
@@ -44,7 +45,7 @@ export function ownWorkload(wanted: OwnWorkload): AppWorkload {
       const { drain, readiness, configHash } = finish;
       app.readinessProbe = readiness;
       if (readiness && hasPodDefaults(existing)) app.startupProbe ??= defaultStartup(readiness);
-      drainPod(pod, app, drain);
+      const outlast = drainPod(pod, app, drain);
       const annotations = {
         // Otherwise the cluster autoscaler never removes a node that has a pod with an emptyDir.
         'cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes': hasPodDefaults(existing) ? TMP : undefined,
@@ -55,7 +56,7 @@ export function ownWorkload(wanted: OwnWorkload): AppWorkload {
         ...(kind === 'StatefulSet' ? statefulSetSpec(name, wanted, finish) : deploymentSpec(wanted, finish)),
         revisionHistoryLimit: existing?.revisionHistoryLimit,
         selector: { matchLabels: selector },
-        template: { metadata: { labels: podLabels, annotations }, spec: pod },
+        template: { metadata: withSidecar({ labels: podLabels, annotations }, finish.mesh, outlast), spec: pod },
       };
       const declared = withDeclared(options.annotations, finish);
       const workload = emit({ apiVersion: 'apps/v1', kind, name, annotations: declared, spec });

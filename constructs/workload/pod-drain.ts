@@ -22,8 +22,11 @@ export interface PodDrain {
   readonly proxy?: PodProxy;
 }
 
-/** Carries out a shutdown plan in a pod, of which `app` is the container that serves. */
-export function drainPod(pod: PodSpec, app: Container, drain: PodDrain): void {
+/**
+ * Carries out a shutdown plan in a pod, of which `app` is the container that serves. Gives the seconds for which a
+ * mesh's sidecar must serve on.
+ */
+export function drainPod(pod: PodSpec, app: Container, drain: PodDrain): number {
   const { plan, kubernetes, sidecarImage = BUSYBOX } = drain;
   const stop = stopOf(app, plan, drain.ownGrace ?? (app.lifecycle?.preStop ? pod.terminationGracePeriodSeconds : 0));
   pod.terminationGracePeriodSeconds = Math.max(stop.grace, pod.terminationGracePeriodSeconds ?? 0);
@@ -37,6 +40,7 @@ export function drainPod(pod: PodSpec, app: Container, drain: PodDrain): void {
   if (stop.helperHook) addHelper(pod, hookCaller(sidecarImage, stop.helperHook));
   if (drain.proxy && plan.proxy) addHelper(pod, proxyBefore(app, drain.proxy, plan.proxy, plan.failsReadiness));
   else if (plan.failsReadiness && !plan.inApp) addHelper(pod, beacon(freePort(pod, BEACON_PORT), sidecarImage));
+  return outlast;
 }
 
 function addHelper(pod: PodSpec, helper: Container): void {

@@ -1,6 +1,7 @@
 import type { ApiObject } from 'cdk8s';
 import { Declared } from '../../engine/model/declared';
 import type { JsonObject } from '../../engine/model/manifest';
+import type { ServiceMesh } from '../../engine/model/mesh';
 import type { PodDrain } from './pod-drain';
 import type { Container, PodSpec, Probe } from './pod-spec';
 import type { PodProxy } from './proxy';
@@ -8,6 +9,7 @@ import type { PodProxy } from './proxy';
 /** What is settled only once the balancer has been asked. */
 export interface Finish {
   readonly drain: PodDrain;
+  readonly mesh?: ServiceMesh;
   /** The container's own probe, or else ours, unless a live app has none. */
   readonly readiness?: Probe;
   /** The user's `settlingTime`, in seconds. */

@@ -34,6 +34,7 @@ const CERTIFICATES = {
   TraefikIngress: secrets,
   TraefikGateway: secrets,
   EnvoyGateway: secrets,
+  IstioGateway: secrets,
   NginxIngress: secrets,
   ServiceLoadBalancer: [],
 };

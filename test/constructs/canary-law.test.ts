@@ -115,7 +115,7 @@ function expectReadBack(plain: any[], objects: any[], { weight, header, sticky }
 /** For those that have weights, whether they also keep a sticky client on its version. */
 const STICKY: Record<string, boolean | undefined> = {
   ...{ AwsAlb: true, NginxIngress: true, TraefikIngress: true, TraefikGateway: true },
-  ...{ EnvoyGateway: false, GkeGateway: false },
+  ...{ EnvoyGateway: false, IstioGateway: false, GkeGateway: false },
 };
 const cases = [...BALANCERS.map((balancer) => [balancer.name, balancer] as const), ...Object.entries(VARIANTS)];
 const hasWeights = (name: string, balancer: Balancer) => balancer.name in STICKY && !name.endsWith('classic');
@@ -158,7 +158,14 @@ describe.each(weighted.filter(([name, balancer]) => name === balancer.name))('th
   test.each<[string, Intent]>([
     ['alone', { ...PLAIN, sticky, plainHttp, extras: ['networkPolicy'] }],
     ['on an Entrance', { ...PLAIN, sticky, shared: true, extras: ['autoscaling'] }],
-    ['with features', { ...PLAIN, plainHttp, extras: name === 'GkeGateway' ? ['rewrite'] : ['rewrite', 'allowCidrs'] }],
+    [
+      'with features',
+      {
+        ...PLAIN,
+        plainHttp,
+        extras: ['GkeGateway', 'IstioGateway'].includes(name) ? ['rewrite'] : ['rewrite', 'allowCidrs'],
+      },
+    ],
   ])('%s give no warning, unlike a start at 50%%', (_, intent) => {
     const at = (weight?: number, image?: string) => {
       const canary = weight === undefined ? undefined : { image: IMAGE, weight, header: intent.header };

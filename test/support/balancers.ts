@@ -8,6 +8,7 @@ import {
   GkeGateway,
   GkeGatewayClass,
   GkeIngress,
+  IstioGateway,
   LoadBalancerProvider,
   NginxIngress,
   PlainHttp,
@@ -28,6 +29,7 @@ export const BALANCERS = [
   new TraefikIngress(),
   new TraefikGateway(),
   new EnvoyGateway(),
+  new IstioGateway(),
   new NginxIngress(),
   new ServiceLoadBalancer(),
 ];

@@ -4,8 +4,9 @@ import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import type { Contest } from '../../model/precedence';
 import { olderFirst } from './age';
+import type { Hop } from '../../model/route';
 import { GROUP, ROOT_NAMESPACE } from './facts';
-import { covers, fullHostOf, isExportedTo, mayBeSame, serviceAt } from './hosts';
+import { covers, fullHostOf, isExportedTo, mayBeSame, serviceAt, USUAL_GATEWAY, viewerOf } from './hosts';
 
 export const destinationRulesIn = memoize((index: ManifestIndex) =>
   olderFirst(index.ofKind('DestinationRule').filter(({ group }) => group === GROUP)),
@@ -44,7 +45,15 @@ export function rulesFor(index: ManifestIndex, service: Manifest | undefined, ca
     const wide = found.length ? undefined : byHost(index).wildcards.get(namespace)?.find(fits);
     if (found.length || wide) return wide ? [wide] : found;
   }
-  return caller ? [] : named;
+  return caller && caller !== USUAL_GATEWAY ? [] : named;
+}
+
+/** The DestinationRules that hold on a hop. */
+export function rulesOn(
+  index: ManifestIndex,
+  { backend, source }: Pick<Hop, 'backend' | 'source'>,
+): readonly Manifest[] {
+  return rulesFor(index, backend.service, source?.kind === 'pods' ? viewerOf(source) : undefined);
 }
 
 export function subsetsOf(rules: readonly Manifest[]): Field[] {

@@ -45,7 +45,9 @@ export const fleetsIn = memoize((index: ManifestIndex): ReadonlyMap<string, Flee
   const fleetFor = (gateways: Manifest[]): Fleet => {
     const labels = selectorOf(gateways[0]);
     const [workloads, services] = [workloadsWith(labels), servicesWith(labels)];
-    const servers = gateways.flatMap((gateway) => gateway.get('spec', 'servers').items);
+    const servers = gateways
+      .flatMap((gateway) => gateway.get('spec', 'servers').items)
+      .filter((server) => portOf(server) && protocolOf(server));
     const namespaces = unique(
       [...workloads.map(({ manifest }) => manifest), ...services].map((each) => each.namespace),
     );
@@ -144,8 +146,9 @@ export function serversBehind(index: ManifestIndex, { service, servicePort }: Ba
 
 /** What an Istio gateway does on the port that another balancer sends to. */
 export function listenerBehind(index: ManifestIndex, backend: Backend): ProxyListener | undefined {
-  const servers = index.ofKind(GATEWAY).length ? serversBehind(index, backend) : [];
-  if (!servers.length) return undefined;
+  if (!fleetsBehind(index, backend.service).length) return undefined;
+  const servers = serversBehind(index, backend);
+  if (!servers.length) return { evidence: 'no server in the input has that port', trustsScheme: false };
   const [server] = servers;
   const ownConfig = backend.targets.at(0)?.workload.pod.get('metadata', 'annotations', PROXY_CONFIG).text;
   return {

@@ -41,10 +41,24 @@ export function mayBeSame(a: string | undefined, b: string | undefined): boolean
   return !a || !b || a === b;
 }
 
+/** Stands for the namespace of Istio's standard gateway, where its pods are not in the input. */
+export const USUAL_GATEWAY = '?';
+
+export function mayHoldGateway(namespace: string): boolean {
+  return /^$|istio|ingress|gateway/.test(namespace);
+}
+
+/** The namespace from which a proxy sees the mesh's configuration. */
+export function viewerOf(proxy?: { namespace?: string; labels?: ReadonlyMap<string, string> }): string | undefined {
+  return proxy?.namespace ?? (proxy?.labels?.get('istio') === 'ingressgateway' ? USUAL_GATEWAY : undefined);
+}
+
 /** Whether an object's `exportTo` lets the proxies of a namespace see it. */
 export function isExportedTo(manifest: Manifest, namespace: string | undefined): boolean {
   const annotated = manifest.annotation('networking.istio.io/exportTo').text?.split(',');
   const list = manifest.kind === 'Service' ? (annotated ?? []) : manifest.get('spec', 'exportTo').strings;
   const targets = list.map((each) => (each.trim() === '.' ? manifest.namespace : each.trim()));
-  return !targets.length || targets.some((each) => each === '*' || mayBeSame(each, namespace));
+  const fits = (each: string): boolean =>
+    namespace === USUAL_GATEWAY ? mayHoldGateway(each) : mayBeSame(each, namespace);
+  return !targets.length || targets.some((each) => each === '*' || fits(each));
 }

@@ -3,6 +3,7 @@ import { meshWideConfig, PROXY_CONFIG } from '../../model/mesh';
 import { type Fact, fact, UNKNOWN } from '../../model/traffic-path';
 import type { Vendor } from '../../model/vendor';
 import type { Workload } from '../../model/workload';
+import { WITH_CERT_MANAGER } from '../shared/starters';
 import { GATEWAY, IMAGE, ROOT_NAMESPACE } from './facts';
 import { istioGatewayReader, virtualServiceReader } from './readers';
 import schemas from './schemas.json';
@@ -24,5 +25,6 @@ export const ISTIO: Vendor = {
     proxyProtocolAdvice: `annotate its pods with ${PROXY_CONFIG}: '{"gatewayTopology": {"proxyProtocol": {}}}'`,
   },
   schemas,
+  starters: { IstioGateway: WITH_CERT_MANAGER },
   classWords: ['istio'],
 };

@@ -12,7 +12,7 @@ import { delegationsIn, gatewayAt, gatewaysFor, isForMesh, MESH, ROUTE_KINDS, se
 import { rulesFor, subsetNamed, type TrafficPolicy, trafficPolicyOf } from './destination-rules';
 import { fleetOf, type Fleet, hostsOf, listenerOf, portOf, type RouteKind, takesTls } from './gateways';
 import { ADVICE, istioHop, namedTimeout, originatesTls } from './hops';
-import { serviceNameAt } from './hosts';
+import { serviceNameAt, viewerOf } from './hosts';
 import { featuresAt, matchAt, matchesOf, takesAll } from './matches';
 import { accessAt, policiesOn } from './policies';
 
@@ -109,15 +109,15 @@ function pinsVersion(rule: Field): Fact<boolean> {
 }
 
 function hopsOf(place: Place): Omit<Hop, 'hosts'>[] {
-  const { index, rule, fleets, inMesh } = place;
+  const { index, rule, fleets } = place;
   const destinations = rule.get('route').items;
   const shares = sharesOf(destinations.map((each) => (destinations.length > 1 ? (each.get('weight').number ?? 0) : 1)));
-  const namespace = fleets.length === 1 ? fleets[0].namespace : undefined;
+  const fleet = fleets.length === 1 ? fleets[0] : undefined;
   return destinations.flatMap((each, i) => {
     const at = each.get('destination');
     const whole = backendAt(place, at);
     if (!whole) return [];
-    const rules = rulesFor(index, whole.service, namespace);
+    const rules = rulesFor(index, whole.service, viewerOf(fleet));
     const subset = subsetNamed(rules, at.get('subset').text);
     const labels = subset?.get('labels').stringMap ?? new Map<string, string>();
     const backend = { ...whole, targets: whole.targets.filter(({ workload }) => hasLabels(workload.labels, labels)) };
@@ -126,7 +126,7 @@ function hopsOf(place: Place): Omit<Hop, 'hosts'>[] {
       // A weight that is left out is 0, and not the standard's 1.
       weight: each.get('weight').exists ? each.get('weight') : undefined,
       ...hopFacts(place, backend, trafficPolicyOf(rules, backend, subset)),
-      source: { kind: 'pods', namespace, labels: fleets.length === 1 && !inMesh ? fleets[0].labels : undefined },
+      source: { kind: 'pods', namespace: fleet?.namespace, labels: fleet?.labels },
     };
   });
 }

@@ -17,7 +17,7 @@ const CLASS_ANNOTATION_WARNING = /^Warning: annotation "kubernetes.io\/ingress.c
 export function useAdmission(): Admission {
   const cluster = useCluster({ apiOnly: true });
   beforeAll(async () => {
-    await installCrds(cluster, 'gateway-standard', 'traefik', 'envoy-gateway', 'cert-manager', 'gke');
+    await installCrds(cluster, 'gateway-standard', 'traefik', 'envoy-gateway', 'istio', 'aws', 'cert-manager', 'gke');
     await installCrdFiles(cluster, [join(__dirname, '..', 'gke-ingress-crds.yaml')]);
     await cluster.namespace(RESTRICTED, { 'pod-security.kubernetes.io/enforce': 'restricted' });
   });

@@ -5,7 +5,7 @@ import type { ManifestIndex } from '../../../model/manifest-index';
 import type { Hop, Route } from '../../../model/route';
 import { type Problem, type Rule, Severity } from '../../../model/rule';
 import { listOf, quote, someOf } from '../../../model/text';
-import { rulesFor, rulesNaming, subsetNamed, subsetsOf } from '../destination-rules';
+import { rulesNaming, rulesOn, subsetNamed, subsetsOf } from '../destination-rules';
 import { COMMON_PROBLEMS, VIRTUAL_SERVICE } from '../facts';
 import { fullHostOf, halfNamedService, isExportedTo } from '../hosts';
 
@@ -86,7 +86,7 @@ function subsetProblem({ index, settings }: Cluster, route: Route, hop: Hop): Pr
   const [at, { service }] = [hop.at.get('subset'), hop.backend];
   if (!service || !hop.share) return undefined;
   if (!at.text) return overlapping(route, hop);
-  const rules = rulesFor(index, service, callerOf(hop));
+  const rules = rulesOn(index, hop);
   const subset = subsetNamed(rules, at.text);
   if (subset) return emptySubset(index, hop, subset, service) ?? overlapping(route, hop);
   const unseen = subsetNamed(rulesNaming(index, service), at.text)?.manifest;

@@ -1,11 +1,12 @@
-import { append, groupBy } from '../../../model/collections';
-import type { Field, Manifest } from '../../../model/manifest';
+import type { Field } from '../../../model/manifest';
 import type { ManifestIndex } from '../../../model/manifest-index';
 import { type Problem, type Rule, Severity } from '../../../model/rule';
 import { quote } from '../../../model/text';
-import { delegateOf, gatewayAt, gatewaysFor, MESH, virtualServicesIn } from '../bindings';
+import { delegateOf, gatewayAt, gatewaysFor, serversFor, uses, virtualServicesIn } from '../bindings';
 import { DOCS } from '../facts';
+import { takesTls } from '../gateways';
 import { conditionKeys, matchAt, matchesOf, uriOf } from '../matches';
+import { EarlierMatches, rivals, shadowed } from './rule-order';
 
 export const matchIneffective: Rule = {
   id: 'istio-match-ineffective',
@@ -20,7 +21,11 @@ export const matchIneffective: Rule = {
       const earlier = new EarlierMatches();
       for (const rule of entry.get('spec', 'http').items) {
         for (const match of matchesOf(rule)) {
-          const problem = shadowed(rule, match, earlier) ?? misread(match) ?? badSlash(rule, match, earlier);
+          const problem =
+            shadowed(rule, match, earlier) ??
+            misread(match) ??
+            badSlash(rule, match, earlier) ??
+            ownRedirect(index, rule, match, earlier);
           if (problem) report(problem);
           earlier.add(rule, match);
         }
@@ -30,61 +35,6 @@ export const matchIneffective: Rule = {
     rivals(index).forEach(report);
   },
 };
-
-const same = (a: Field, b: Field): boolean => JSON.stringify(a.value) === JSON.stringify(b.value);
-const outcomeOf = (rule: Field): string =>
-  JSON.stringify({ ...(rule.value as object), name: undefined, match: undefined });
-
-/** Whether every request that the narrow match takes has what the wide one asks for besides a path. */
-function hasConditionsOf(narrow: Field, wide: Field): boolean {
-  return conditionKeys(wide).every((key) =>
-    ['headers', 'queryParams'].includes(key)
-      ? wide.get(key).keys.every((name) => same(wide.get(key, name), narrow.get(key, name)))
-      : same(wide.get(key), narrow.get(key)),
-  );
-}
-
-/** The matches so far, by their path. */
-class EarlierMatches {
-  private readonly byPath = new Map<string, { rule: Field; match: Field }[]>();
-
-  add(rule: Field, match: Field): void {
-    const { path = '/', pathType } = matchAt(match);
-    const key =
-      pathType === 'regex' && /^\^?\/?\.\*\$?$/.test(path)
-        ? 'starts-with '
-        : `${pathType} ${path === '/' && pathType !== 'exact' ? '' : path}`;
-    append(this.byPath, key, { rule, match });
-  }
-
-  /** The first that takes every request of this match, or those for this path. */
-  covering(match: Field, path = matchAt(match).path ?? '/'): { rule: Field; match: Field } | undefined {
-    const { pathType, ignoresCase } = matchAt(match);
-    const plain = ignoresCase
-      ? ''
-      : pathType === 'regex'
-        ? (/^\^?([\w/-]*)(?![*?{])/.exec(path.includes('|') ? '' : path)?.[1] ?? '')
-        : path;
-    const prefixes = Array.from({ length: plain.length + 1 }, (_, i) => `starts-with ${plain.slice(0, i)}`);
-    return [...prefixes, ...(ignoresCase ? [] : [`${pathType} ${path}`])]
-      .flatMap((key) => this.byPath.get(key) ?? [])
-      .find((each) => hasConditionsOf(match, each.match));
-  }
-}
-
-function shadowed(rule: Field, match: Field, earlier: EarlierMatches): Problem | undefined {
-  const first = earlier.covering(match);
-  if (!first || outcomeOf(first.rule) === outcomeOf(rule)) return undefined;
-  const takes = uriOf(first.match).exists ? `all that matches ${quote(uriOf(first.match).string)}` : 'every path';
-  return {
-    at: match.exists ? match : rule,
-    subject: matchAt(match).path,
-    message: `This ${match.exists ? 'match' : 'rule'} never fires: http[${first.rule.path.at(-1)}] comes first and takes ${takes}, and Istio goes by order and not by the closest match.`,
-    fix: match.exists
-      ? 'Put the narrower rule first.'
-      : 'Give the earlier rule a match, or make the two one rule with weighted destinations.',
-  };
-}
 
 function misread(match: Field): Problem | undefined {
   const at = uriOf(match);
@@ -116,7 +66,7 @@ function badSlash(rule: Field, match: Field, earlier: EarlierMatches): Problem |
   const to = at.string;
   if (!to?.startsWith('/') || pathType !== 'starts-with' || path.endsWith('/') === to.endsWith('/')) return undefined;
   const below = `${path.replace(/\/$/, '')}/`;
-  if (path !== below && earlier.covering(match, below)) return undefined;
+  if (path !== below && earlier.covering(match, below).length) return undefined;
   return {
     at,
     subject: path,
@@ -138,41 +88,31 @@ function outsideParent(index: ManifestIndex, parent: Field): Problem[] {
   });
 }
 
-/** A gateway joins the VirtualServices of one host by their age, so of two that have the same match one gets nothing. */
-function rivals(index: ManifestIndex): Problem[] {
-  const placesOf = (entry: Manifest): string[] =>
-    gatewaysFor(entry)
-      .filter(({ string }) => string !== MESH)
-      .map(
-        (at) =>
-          `${gatewayAt(index, at)?.namespace ?? (at.string?.includes('/') ? '' : entry.namespace)}/${gatewayAt(index, at)?.name ?? at.string}`,
-      )
-      .flatMap((gateway) => entry.get('spec', 'hosts').strings.map((host) => `${gateway} ${host}`));
-  const claims = virtualServicesIn(index).flatMap((entry) =>
-    entry.get('spec', 'http').items.flatMap((rule) =>
-      matchesOf(rule)
-        .filter((match) => !conditionKeys(match).length)
-        .flatMap((match) => {
-          const { path, pathType } = matchAt(match);
-          return placesOf(entry).map((place) => ({ rule, match, path, key: `${place} ${pathType} ${path}` }));
-        }),
-    ),
-  );
-  return [...groupBy(claims, ({ key }) => key).values()].flatMap(([first, ...others]) =>
-    others
-      .filter(
-        ({ rule }) =>
-          rule.manifest.name !== first.rule.manifest.name || rule.manifest.namespace !== first.rule.manifest.namespace,
-      )
-      .filter(
-        ({ rule }) =>
-          outcomeOf(rule) !== outcomeOf(first.rule) || rule.manifest.namespace !== first.rule.manifest.namespace,
-      )
-      .map(({ rule, match, path }) => ({
-        at: match.exists ? match : rule,
-        subject: path,
-        message: `${first.rule.manifest.label} takes ${quote(path)} for the same host on the same Gateway. Only the older of the two gets those requests.`,
-        fix: 'Give one of the two another host or path, or remove it.',
-      })),
-  );
+/** A redirect whose target this same match takes. */
+function ownRedirect(index: ManifestIndex, rule: Field, match: Field, earlier: EarlierMatches): Problem | undefined {
+  const at = rule.get('redirect');
+  if (!at.exists || conditionKeys(match).some((key) => key !== 'port')) return undefined;
+  const { path = '/', pathType } = matchAt(match);
+  const [to = path, host, scheme] = ['uri', 'authority', 'scheme'].map((key) => at.get(key).string);
+  const staysOnHost = !host || rule.manifest.get('spec', 'hosts').strings.includes(host);
+  const isTaken = pathType === 'exact' ? to === path : pathType === 'starts-with' && to.startsWith(path);
+  const isSecure = gatewaysFor(rule.manifest)
+    .flatMap((name) => gatewayAt(index, name) ?? [])
+    .flatMap((gateway) => serversFor(gateway, rule.manifest))
+    .some((server) => takesTls(server) && uses(server, 'http', match));
+  const leaves = scheme ? scheme !== 'https' || !isSecure : at.get('port').exists;
+  // An earlier rule with a condition may take the redirected request, as one for the right host does.
+  const isGuarded = rule.manifest
+    .get('spec', 'http')
+    .items.slice(0, Number(rule.path.at(-1)))
+    .flatMap(matchesOf)
+    .some((each) => conditionKeys(each).length || uriOf(each).string === to || matchAt(each).pathType === 'regex');
+  if (!staysOnHost || !isTaken || leaves || isGuarded || earlier.covering(match, to).length) return undefined;
+  return {
+    at,
+    message: `This rule also takes the request that it redirects to${scheme ? ', over HTTPS' : ''}, so browsers loop for ever.`,
+    fix: scheme
+      ? "Add port: 80 to its match, or set tls.httpsRedirect on the Gateway's HTTP server instead."
+      : `Match with exact, or put a rule for ${to} before this one.`,
+  };
 }

@@ -7,7 +7,7 @@ import { AppProtocol } from '../../../model/protocol';
 import { type Problem, type Rule, Severity } from '../../../model/rule';
 import type { TrafficPath } from '../../../model/traffic-path';
 import { probedPort, runningContainers, type Workload } from '../../../model/workload';
-import { destinationRulesIn, rulesFor, subsetNamed, trafficPolicyOf } from '../destination-rules';
+import { destinationRulesIn, rulesOn, subsetNamed, trafficPolicyOf } from '../destination-rules';
 import { COMMON_PROBLEMS, NAME, VIRTUAL_SERVICE } from '../facts';
 import { isGateway } from '../gateways';
 import { covers } from '../hosts';
@@ -75,7 +75,7 @@ function plainToStrict(
 
 function wrongTlsMode(index: ManifestIndex, path: TrafficPath, { workload, number }: Target): Problem | undefined {
   const { backend, at: destination, protocol, listeners } = path;
-  const rules = rulesFor(index, backend.service, callerOf(path));
+  const rules = rulesOn(index, path);
   const tls = trafficPolicyOf(rules, backend, subsetNamed(rules, destination.get('subset').text))('tls');
   if (!tls) return undefined;
   const [at, server, inMesh] = [tls.get('mode'), mtlsModeOf(index, workload, number), isInIstio(index, workload)];

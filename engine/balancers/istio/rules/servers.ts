@@ -21,7 +21,7 @@ import {
   serversBehind,
   takesTls,
 } from '../gateways';
-import { mayBeSame } from '../hosts';
+import { mayBeSame, mayHoldGateway } from '../hosts';
 
 export const serverNotServing: Rule = {
   id: 'istio-server-not-serving',
@@ -130,7 +130,7 @@ function secretElsewhere({ index }: Cluster, { namespace }: Fleet, server: Field
     return made ? { at, message, fix: `Write credentialName: ${made}.` } : undefined;
   }
   const isBesidePods = (each: Manifest): boolean =>
-    namespace ? mayBeSame(each.namespace, namespace) : /^$|istio|ingress|gateway/.test(each.namespace);
+    namespace ? mayBeSame(each.namespace, namespace) : mayHoldGateway(each.namespace);
   if (holders.some(isBesidePods)) return undefined;
   return {
     at,

@@ -1,29 +1,29 @@
 import { backendAt, serviceType } from '../../../model/backend';
 import type { Cluster } from '../../../model/cluster';
 import { append, memoize, unique } from '../../../model/collections';
-import type { Field, Manifest } from '../../../model/manifest';
+import type { Manifest } from '../../../model/manifest';
 import type { ManifestIndex } from '../../../model/manifest-index';
-import { isInIstio, ServiceMesh, sidecarOf } from '../../../model/mesh';
+import { isInIstio } from '../../../model/mesh';
 import { nearMiss } from '../../../model/near-miss';
 import { type Problem, type Rule, Severity } from '../../../model/rule';
 import { listOf, quote } from '../../../model/text';
 import type { TrafficPath } from '../../../model/traffic-path';
-import { probedPort } from '../../../model/workload';
 import { virtualServicesIn } from '../bindings';
 import {
   destinationRulesIn,
   policiesIn,
-  rulesFor,
+  rulesOn,
   rulesNaming,
   subsetNamed,
   trafficPolicyOf,
 } from '../destination-rules';
 import { DOCS, VIRTUAL_SERVICE } from '../facts';
 import { fleetWith, isGateway } from '../gateways';
-import { declaredProtocol, hashOf, isOpaque } from '../hops';
+import { hashOf } from '../hops';
 import { fullHostOf, halfNamedService, serviceAt } from '../hosts';
 import { SECURITY_GROUP, selectorOf } from '../policies';
-import { callerOf } from './destinations';
+import { referenceTo } from './route-hosts';
+import { misdeclaredPort, opaqueRoute, stickinessLost } from './service-ports';
 
 export const cookieNotIssued: Rule = {
   id: 'istio-cookie-not-issued',
@@ -78,7 +78,7 @@ export const settingIgnored: Rule = {
       ...[...index.ofKind('PeerAuthentication'), ...index.ofKind('AuthorizationPolicy')].map((each) =>
         idlePolicy(index, each),
       ),
-      ...cluster.internalPaths.map((path) => misdeclaredPort(index, path)),
+      ...cluster.internalPaths.map((path) => misdeclaredPort(index, path) ?? stickinessLost(index, path)),
     ];
     for (const problem of problems) if (problem) report(problem);
   },
@@ -112,7 +112,7 @@ function wrongHost(index: ManifestIndex, rule: Manifest): Problem | undefined {
   if (!meant) return undefined;
   return {
     at,
-    message: `Istio does not read ${quote(host)} as ${meant.label}, so this DestinationRule does not apply to it: its subsets, stickiness and TLS settings are not used.`,
+    message: `Istio does not read ${quote(host)} as Service ${referenceTo(meant)}, so this DestinationRule does not apply to it: its subsets, stickiness and TLS settings are not used.`,
     fix: `Write ${fullHostOf(meant)}.`,
   };
 }
@@ -145,7 +145,7 @@ function wrongPorts(index: ManifestIndex, rule: Manifest): Problem[] {
 
 function hashProblem({ index }: Cluster, path: TrafficPath): Problem | undefined {
   const { backend, route, source } = path;
-  const rules = rulesFor(index, backend.service, callerOf(path));
+  const rules = rulesOn(index, path);
   const at = hashOf(trafficPolicyOf(rules, backend, subsetNamed(rules, path.at.get('subset').text)));
   if (!at) return undefined;
   if (at.get('useSourceIp').boolean) {
@@ -184,58 +184,6 @@ function hidesAddress(service: Manifest): boolean {
   return (
     serviceType(service) !== 'ClusterIP' && service.get('spec', 'externalTrafficPolicy').string !== 'Local' && !isDirect
   );
-}
-
-function opaqueRoute({ route, at, entry, backend }: TrafficPath): Problem | undefined {
-  const declared = declaredProtocol(backend.servicePort);
-  const isCalled = entry.get('spec', 'hosts').strings.some((host) => host.split('.')[0] === backend.name);
-  if (!route.internal || at.path[1] !== 'http' || !isCalled || !declared.at || !isOpaque(declared)) return undefined;
-  return {
-    at: declared.at,
-    message: `This makes the port ${declared.value} to Istio, so sidecars pass its bytes on and skip the http rules of ${entry.label}.`,
-    fix: 'If callers speak plain HTTP to it, set appProtocol: http.',
-  };
-}
-
-/** Ports of protocols in which the server speaks first, or that are no HTTP. */
-const NOT_HTTP = new Set([25, 1433, 1883, 3306, 4222, 5432, 5672, 6379, 9092, 11211, 27017]);
-
-/** A sidecar parses as HTTP/1.1 whatever comes to a port that is declared so. */
-function misdeclaredPort(
-  index: ManifestIndex,
-  { backend: { servicePort, targets, service } }: TrafficPath,
-): Problem | undefined {
-  const { workload, container, number } = targets.at(0) ?? {};
-  if (!workload || sidecarOf(index, workload) !== ServiceMesh.ISTIO) return undefined;
-  const declared = declaredProtocol(servicePort);
-  if (!declared.at) return undefined;
-  if (isOpaque(declared)) {
-    const hash = hashOf(trafficPolicyOf(rulesFor(index, service), { name: '', targets, servicePort }));
-    const message = `This makes the port ${declared.value} to Istio, so sidecars see no header or cookie to hash, and callers are not sticky.`;
-    return hash && !hash.get('useSourceIp').boolean && service?.get('spec', 'ports').items.length === 1
-      ? { at: declared.at, message, fix: 'If callers speak plain HTTP to it, set appProtocol: http.' }
-      : undefined;
-  }
-  const probes = ['readinessProbe', 'livenessProbe'].flatMap((key) => container?.get(key) ?? []);
-  const asks = (handler: Field): boolean =>
-    container !== undefined && number !== undefined && probedPort(container, handler) === number;
-  const actual = probes.some((probe) => asks(probe.get('httpGet')) && probe.get('httpGet', 'scheme').string === 'HTTPS')
-    ? 'https'
-    : declared.value === 'http' && probes.some((probe) => asks(probe.get('grpc')))
-      ? 'grpc'
-      : NOT_HTTP.has(number ?? 0) && !probes.some((probe) => asks(probe.get('httpGet'))) && 'tcp';
-  if (!actual || (actual === 'https' && policiesOfService(index, service).some((each) => each.get('tls').exists))) {
-    return undefined;
-  }
-  return {
-    at: declared.at,
-    message: `This makes sidecars read the port's traffic as ${declared.value}, but going by its ${actual === 'tcp' ? 'number' : 'probe'} the pods speak ${actual} there. Calls fail or hang.`,
-    fix: `Set appProtocol: ${actual === 'grpc' ? 'kubernetes.io/h2c' : actual}.`,
-  };
-}
-
-function policiesOfService(index: ManifestIndex, service: Manifest | undefined): Field[] {
-  return rulesFor(index, service).flatMap(policiesIn);
 }
 
 /** A policy whose pods cannot enforce it, or that names a port of their Service. */

@@ -29,7 +29,18 @@ function proxy(s: Scene, list = 'containers') {
   return container;
 }
 
+const sidecar = (native: string) => (s: Scene) =>
+  (s.workload.spec.template.metadata.annotations = {
+    'sidecar.istio.io/inject': 'true',
+    'sidecar.istio.io/nativeSidecar': native,
+  });
+
 export const DRAIN_CASES = [
+  ...casesFor(
+    'sidecar-stops-first',
+    ['a classic one', 'nginx', sidecar('false'), /^warning Deployment: .*after 5 s.*terminationDrainDuration/],
+    ['a native one', 'nginx', sidecar('true')],
+  ),
   ...casesFor(
     'no-readiness-probe',
     ['behind a balancer', 'nginx', (s) => delete s.app.readinessProbe, /^warning Deployment: .*port: 8080/],

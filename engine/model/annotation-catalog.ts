@@ -1,4 +1,5 @@
 import type { Field } from './manifest';
+import type { Schema } from './schema';
 
 /** Says what is wrong with an annotation's value, as the end of "it must be ...", or nothing if it is usable. */
 export type ValueCheck = (value: string) => string | undefined;
@@ -7,6 +8,10 @@ export interface AnnotationSpec {
   /** The kinds that it is read from, when they differ from the catalog's. */
   readonly on?: readonly string[];
   readonly value?: ValueCheck;
+  /** What its JSON must be like. As in Go, keys match in any case and unknown ones are dropped. */
+  readonly json?: Schema;
+  /** Whether some releases take a value that fails the check, which is then a warning at most. */
+  readonly dependsOnRelease?: boolean;
   /** What the controller does with an unusable value, as a clause, when that differs from the catalog's. */
   readonly otherwise?: string;
   /** What must be added for it to have any effect, if that is missing; given the object's annotations. */

@@ -1,3 +1,4 @@
+import type { Dialect } from './dialect';
 import type { Habits } from './habits';
 import type { Manifest } from './manifest';
 import type { NodeFacts } from './node-notice';
@@ -13,6 +14,8 @@ export interface Vendor {
   readonly proxy?: Proxy;
   /** The `schemas.json` that is generated from its `crds.ts`. */
   readonly schemas?: CustomSchemas;
+  /** What its controllers take in routes and settings, where that is less than the API server takes. */
+  readonly dialects?: readonly Dialect[];
   /** Its kinds whose names other projects use too, each with the API groups in which it is this vendor's. */
   readonly sharedKinds?: Readonly<Record<string, readonly string[]>>;
   /** For `evenkeel init`, by the name of each balancer class: the lines of the Platform's props beside `balancer`. */

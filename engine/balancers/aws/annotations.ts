@@ -1,4 +1,6 @@
+import { isIP } from 'node:net';
 import { isPortName } from '../../model/names';
+import { quote } from '../../model/text';
 import type { AnnotationSpec, ValueCheck } from '../../model/annotation-catalog';
 import { aBoolean, anInteger, oneOfAnyCase, unchecked } from '../shared/annotations';
 import { isNlbBackendProtocol } from './service';
@@ -12,6 +14,23 @@ export function healthCheckPort(names: boolean): ValueCheck {
 
 export const balancerName: ValueCheck = (value) =>
   /^[a-z\d]([-a-z\d]{0,30}[a-z\d])?$/i.test(value) ? undefined : 'up to 32 letters, digits and inner hyphens';
+
+function eachItem(accepts: (item: string) => boolean, wanted: string): ValueCheck {
+  return (value) => {
+    const wrong = value
+      .split(',')
+      .map((item) => item.trim())
+      .find((item) => item && !accepts(item));
+    return wrong && `${wanted} with commas between them, which ${quote(wrong)} is not`;
+  };
+}
+
+export const addresses = (family: 4 | 6): ValueCheck =>
+  eachItem((item) => isIP(item) === family, `IPv${family} addresses`);
+
+/** A backslash makes a comma part of a value. */
+export const tagList: ValueCheck = (value) =>
+  eachItem((item) => item.indexOf('=') > 0, 'key=value pairs')(value.replaceAll('\\,', ' '));
 
 export const onlyStar: ValueCheck = (value) => (value === '*' || value === '' ? undefined : '"*"');
 
@@ -41,7 +60,8 @@ export const CLOUD_PROVIDER_KEYS: Readonly<Record<string, AnnotationSpec>> = {
 
 /** What both controllers read for an NLB. */
 export const NLB_KEYS: Readonly<Record<string, AnnotationSpec>> = {
-  ...unchecked('eip-allocations private-ipv4-addresses'),
+  'eip-allocations': { value: eachItem((item) => !isIP(item), 'allocation ids such as eipalloc-0a1b2c3d') },
+  'private-ipv4-addresses': { value: addresses(4) },
   'healthcheck-protocol': { value: oneOfAnyCase('TCP', 'HTTP', 'HTTPS') },
   'healthcheck-timeout': { value: anInteger(2, 120) },
   'backend-protocol': {

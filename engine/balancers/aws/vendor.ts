@@ -6,6 +6,7 @@ import { awsLegacyNlbReader } from './nlb/legacy-reader';
 import { awsAlbReader } from './alb/reader';
 import { awsAlbGatewayReader } from './gateway/reader';
 import { targetGroupBindingReader } from './target-group-binding/reader';
+import { AWS_DIALECTS } from './dialect';
 import { AWS_HABITS } from './habits';
 import schemas from './schemas.json';
 
@@ -33,6 +34,7 @@ export const AWS: Vendor = {
     targetGroupBindingReader,
   ],
   schemas,
+  dialects: AWS_DIALECTS,
   starters: { AwsClassicElb: [ACM, SERVE], AwsNlb: [ACM, SERVE], AwsAlb: [ACM] },
   habits: AWS_HABITS,
   nodes: { spot: [SPOT] },

@@ -1,4 +1,5 @@
 import type { Vendor } from '../../model/vendor';
+import { ENVOY_DIALECT } from './dialect';
 import { WITH_CERT_MANAGER } from '../shared/starters';
 import { envoyGatewayReader } from './reader';
 import schemas from './schemas.json';
@@ -11,4 +12,5 @@ export const ENVOY: Vendor = {
   sharedKinds: { BackendTrafficPolicy: GROUPS, ClientTrafficPolicy: GROUPS, SecurityPolicy: GROUPS },
   starters: { EnvoyGateway: WITH_CERT_MANAGER },
   sessionPersistence: 'installing',
+  dialects: [ENVOY_DIALECT],
 };

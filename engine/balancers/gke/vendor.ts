@@ -1,4 +1,5 @@
 import type { Vendor } from '../../model/vendor';
+import { GKE_DIALECTS } from './dialect';
 import { showsAutopilot } from './autopilot';
 import { gkeIngressReader } from './ingress/reader';
 import { gkeGatewayReader } from './gateway/reader';
@@ -13,4 +14,5 @@ export const GKE: Vendor = {
   },
   nodes: { limitsGrace: showsAutopilot },
   classWords: ['gce'],
+  dialects: GKE_DIALECTS,
 };

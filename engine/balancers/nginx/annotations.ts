@@ -1,24 +1,19 @@
 import type { AnnotationCatalog, AnnotationSpec, ValueCheck } from '../../model/annotation-catalog';
 import { aBoolean, anInteger, oneOfAnyCase, oneOfValues, unchecked } from '../shared/annotations';
 import { DEFAULT_TIMEOUT, PREFIX, STICKY } from './facts';
+import { VALIDATED } from './value-checks';
 
 const aSize: ValueCheck = (value) =>
   /^\d+[bkmg]?$/i.test(value.trim()) ? undefined : 'a size with at most one letter for its unit, such as "8m"';
 
 const KEYS: Record<string, AnnotationSpec> = {
+  ...VALIDATED,
   ...unchecked(
-    `allowlist-source-range app-root auth-cache-duration auth-cache-key auth-method auth-proxy-set-headers auth-realm
-    auth-request-redirect auth-response-headers auth-secret auth-secret-type auth-signin auth-signin-redirect-param
-    auth-snippet auth-tls-error-page auth-tls-match-cn auth-tls-secret auth-tls-verify-client auth-type auth-url
-    canary-by-cookie canary-by-header canary-by-header-pattern canary-by-header-value configuration-snippet
-    connection-proxy-header cors-allow-headers cors-allow-methods cors-allow-origin cors-expose-headers custom-headers
-    custom-http-errors default-backend denylist-source-range fastcgi-index fastcgi-params-configmap limit-allowlist
-    limit-whitelist load-balance mirror-host mirror-request-body mirror-target modsecurity-snippet
-    modsecurity-transaction-id opentelemetry-operation-name permanent-redirect proxy-cookie-domain proxy-cookie-path
-    proxy-next-upstream proxy-redirect-from proxy-redirect-to proxy-ssl-ciphers proxy-ssl-name proxy-ssl-protocols
-    proxy-ssl-secret proxy-ssl-server-name proxy-ssl-verify rewrite-target satisfy server-alias server-snippet
-    session-cookie-domain session-cookie-name session-cookie-path ssl-ciphers stream-snippet temporal-redirect
-    upstream-hash-by upstream-vhost whitelist-source-range x-forwarded-prefix`,
+    `auth-cache-duration auth-cache-key auth-method auth-proxy-set-headers auth-secret-type auth-snippet
+    auth-tls-error-page auth-tls-match-cn canary-by-header-pattern configuration-snippet cors-allow-methods
+    cors-expose-headers custom-headers fastcgi-index fastcgi-params-configmap mirror-host mirror-target
+    modsecurity-snippet modsecurity-transaction-id opentelemetry-operation-name proxy-cookie-domain proxy-ssl-ciphers
+    proxy-ssl-name satisfy server-alias server-snippet ssl-ciphers stream-snippet upstream-hash-by upstream-vhost`,
   ),
   ...unchecked(
     `auth-always-set-cookie auth-keepalive-share-vars auth-tls-pass-certificate-to-upstream canary

@@ -4,12 +4,14 @@ import type { ManifestIndex } from '../../model/manifest-index';
 import { type Rule, Severity } from '../../model/rule';
 import { nearest, quote } from '../../model/text';
 import { allowListAddress } from '../shared/client-address-rule';
+import { isGlob } from '../shared/glob-paths';
 import { grpcOverHttp1 } from '../shared/grpc';
 import { hasAnnotationUnder } from '../shared/ingress';
 import { LITERAL_PATH, NAME, PREFIX, SOURCE } from './facts';
 import { hiddenPath } from './hidden-path';
 import { overlap } from './overlap';
 import { rewriteDropsPath } from './rewrite';
+import { configuredValue } from './settings';
 
 const ANNOTATIONS_PAGE = `${SOURCE}/docs/user-guide/nginx-configuration/annotations.md`;
 
@@ -82,20 +84,29 @@ const snippet: Rule = {
     'Without them the Ingress is rejected or left out.',
   source: `${SOURCE}/internal/ingress/controller/config/config.go`,
   check({ cluster, report }) {
-    if (allowsSnippets(cluster.index)) return;
+    const isOn = allowsSnippets(cluster.index);
+    if (isOn && configuredValue(cluster.index, 'annotations-risk-level') === 'Critical') return;
     for (const ingress of cluster.ownedBy(NAME)) {
       const at = SNIPPETS.map((key) => ingress.annotation(key)).find((field) => field.exists);
       if (!at) continue;
       report({
         at,
-        message: 'Snippets are off by default, so unless the installation allows them this Ingress is not served.',
-        fix: `Use an ordinary annotation instead. WebSockets need no snippet, and stickiness is ${PREFIX}affinity: cookie.`,
+        message: isOn
+          ? 'The ConfigMap allows snippets but not their risk level, so since 1.12 this Ingress is rejected or not served.'
+          : 'Snippets are off by default, so unless the installation allows them this Ingress is not served.',
+        fix: isOn
+          ? 'Set annotations-risk-level: Critical beside allow-snippet-annotations.'
+          : `Use an ordinary annotation instead. WebSockets need no snippet, and stickiness is ${PREFIX}affinity: cookie.`,
       });
     }
   },
 };
 
 const allowsAnyPath = configured('strict-validate-path-type', 'false');
+
+export function isRejectedPath(index: ManifestIndex, entry: Field): boolean {
+  return !isGlob(entry) && isPattern(entry) && !allowsAnyPath(index);
+}
 
 const patternAsPrefix: Rule = {
   id: 'nginx-path-rejected',
@@ -105,11 +116,13 @@ const patternAsPrefix: Rule = {
     'By default its admission webhook allows a regular expression only with the type ImplementationSpecific.',
   source: `${SOURCE}/internal/ingress/inspector/rules.go`,
   check({ cluster, report }) {
-    if (allowsAnyPath(cluster.index)) return;
-    for (const entry of cluster.ownedBy(NAME).flatMap(pathEntries).filter(isPattern)) {
+    for (const entry of cluster
+      .ownedBy(NAME)
+      .flatMap(pathEntries)
+      .filter((each) => isRejectedPath(cluster.index, each))) {
       const [type, path = ''] = [entry.get('pathType').string, entry.get('path').string];
       // A trailing `/*` is reported by the rule for all controllers.
-      if ((type !== 'Prefix' && type !== 'Exact') || path.endsWith('/*') || !path.startsWith('/')) continue;
+      if (path.endsWith('/*') || !path.startsWith('/')) continue;
       report({
         at: entry.get('path'),
         message: `Unless strict-validate-path-type is off, ingress-nginx rejects the Ingress: ${quote(path)} is no ${type} path.`,

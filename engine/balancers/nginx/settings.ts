@@ -1,4 +1,4 @@
-import { memoize } from '../../model/collections';
+import { memoize, remember } from '../../model/collections';
 import { Declared } from '../../model/declared';
 import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
@@ -16,6 +16,20 @@ export function settingFor(entry: Manifest, main = entry): Setting {
 
 export function isOn(setting: Setting, key: string): boolean | undefined {
   return parseBoolean(setting(key).text);
+}
+
+const configMaps = memoize((index: ManifestIndex) =>
+  remember((key) =>
+    index
+      .ofKind('ConfigMap')
+      .map((map) => map.get('data', key).text)
+      .find(Boolean),
+  ),
+);
+
+/** A setting of the controller's ConfigMap, if that is in the input. */
+export function configuredValue(index: ManifestIndex, key: string): string | undefined {
+  return configMaps(index)(key);
 }
 
 const standInFlags = flagsOfImage('traefik');

@@ -1,4 +1,5 @@
 import type { Vendor } from '../../model/vendor';
+import { NGINX_DIALECT } from './dialect';
 import { WITH_CERT_MANAGER } from '../shared/starters';
 import { NGINX_HABITS } from './habits';
 import { nginxIngressReader } from './reader';
@@ -8,4 +9,5 @@ export const NGINX: Vendor = {
   starters: { NginxIngress: WITH_CERT_MANAGER },
   habits: NGINX_HABITS,
   classWords: ['nginx'],
+  dialects: [NGINX_DIALECT],
 };

@@ -1,4 +1,5 @@
 import type { Vendor } from '../../model/vendor';
+import { TRAEFIK_DIALECTS } from './dialect';
 import { WITH_CERT_MANAGER } from '../shared/starters';
 import { traefikIngressReader } from './ingress/reader';
 import { traefikGatewayReader } from './gateway/reader';
@@ -11,4 +12,5 @@ export const TRAEFIK: Vendor = {
   starters: { TraefikIngress: WITH_CERT_MANAGER, TraefikGateway: WITH_CERT_MANAGER },
   classWords: ['traefik'],
   sessionPersistence: 'ignoring',
+  dialects: TRAEFIK_DIALECTS,
 };

@@ -8,9 +8,13 @@ import type { Settings } from '../../model/settings';
 /** What envsubst, Flux, Kustomize, a template, SOPS or the reader of an example is meant to replace. */
 const PLACEHOLDER = /\$[{(]?[A-Za-z_]|\{\{|<[^<>]+>|__[A-Z]|^ENC\[|XXXX|xxxx/;
 
+export function isPlaceholder(text = ''): boolean {
+  return PLACEHOLDER.test(text.slice(0, 1000));
+}
+
 /** Lowers a problem to a warning if the value at fault is yet to be filled in. The constructs' output is final. */
 export function unlessPlaceholder(problem: Problem, { strict }: Settings, text = problem.at.string): Problem {
-  if (strict || problem.severity === Severity.INFO || !PLACEHOLDER.test(text?.slice(0, 1000) ?? '')) return problem;
+  if (strict || problem.severity === Severity.INFO || !isPlaceholder(text)) return problem;
   const fix = `It looks like a placeholder: see that it is filled in before the manifest is applied. ${problem.fix}`;
   return { ...problem, fix, severity: Severity.WARNING };
 }

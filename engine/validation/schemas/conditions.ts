@@ -36,7 +36,11 @@ const needs: Verb = (holder, paths) => {
 const forbids: Verb = (holder, paths) =>
   paths
     .flatMap((path) => existing(holder, path))
-    .map((at) => ({ at, reason: `${nameOf(at)} is not allowed`, fix: `Remove it.` }));
+    .map((at) => ({
+      at,
+      reason: `${nameOf(at)} may not be ${at.string ? quote(at.string) : 'set'}`,
+      fix: 'Remove it.',
+    }));
 
 const apart: Verb = (holder, paths) => {
   const set = paths.flatMap((path) => existing(holder, path).slice(0, 1));
@@ -111,7 +115,7 @@ const uniform: Verb = (holder, [path, field, ...keys]) =>
   alike(select(holder, path), keys).flatMap((group) => {
     const [has, lacks] = [true, false].map((wanted) => group.find((item) => Boolean(item.get(field).text) === wanted));
     if (!has || !lacks) return NONE;
-    const reason = `${nameOf(has)} and ${nameOf(lacks)} name one object, and only the first has a ${field}`;
+    const reason = `${nameOf(has)} and ${nameOf(lacks)} name one object, and only the first sets ${field}`;
     return [{ at: lacks, reason, fix: `Give each its own ${field}, or keep one.` }];
   });
 

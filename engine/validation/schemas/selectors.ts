@@ -8,7 +8,8 @@ type Step = (at: Field) => Field[];
 function stepOf(text: string): Step {
   if (text === '*') return (at) => at.keys.map((key) => at.child(key));
   if (text[0] !== '[') return (at) => [at.child(text)];
-  return text === '[]' ? (at) => at.items : (at) => at.items.filter((item) => witnessOf(item, text.slice(1, -1)));
+  if (text === '[]') return (at) => at.items;
+  return (at) => (Array.isArray(at.value) ? at.items : [at]).filter((item) => witnessOf(item, text.slice(1, -1)));
 }
 
 const stepsOf = remember((path) => (path.match(/\[[^\]]*\]|[^.[]+/g) ?? []).map(stepOf));

@@ -2,6 +2,7 @@ import type { Rule } from '../../model/rule';
 import { addressConflict } from './addresses';
 import { BACKEND_RULES } from './backends';
 import { CONTAINER_RULES } from './containers';
+import { controllerRefuses } from './controller-limits';
 import { COOKIE_RULES } from './cookies';
 import { GATEWAY_PARENT_RULES } from './gateway-parents';
 import { GATEWAY_PERMISSION_RULES } from './gateway-permissions';
@@ -10,6 +11,7 @@ import { HEALTH_RULES } from './health';
 import { IN_APP_DRAIN_RULES } from './in-app-drain';
 import { LISTENER_RULES } from './listeners';
 import { listensOnLoopback } from './loopback';
+import { matchNeverFires } from './matches';
 import { NETWORK_POLICY_RULES } from './network-policy';
 import { NODE_NOTICE_RULES } from './node-notice';
 import { PROBE_PORT_RULES } from './probe-ports';
@@ -44,6 +46,8 @@ export const TRAFFIC_RULES: readonly Rule[] = [
   ...BACKEND_RULES,
   addressConflict,
   ...ROUTE_RULES,
+  matchNeverFires,
+  controllerRefuses,
   literalCapture,
   ...ROUTE_CONFLICT_RULES,
   ...GATEWAY_PARENT_RULES,

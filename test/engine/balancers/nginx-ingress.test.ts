@@ -156,7 +156,10 @@ describe('rules', () => {
     const objects = site({ 'configuration-snippet': 'set $a 1;' });
     expect(reported('nginx-snippet-disabled', objects)).toHaveLength(1);
     expect(
-      reported('nginx-snippet-disabled', [...objects, configMap({ 'allow-snippet-annotations': 'true' })]),
+      reported('nginx-snippet-disabled', [
+        ...objects,
+        configMap({ 'allow-snippet-annotations': 'true', 'annotations-risk-level': 'Critical' }),
+      ]),
     ).toEqual([]);
   });
 

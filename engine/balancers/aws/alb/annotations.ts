@@ -1,14 +1,16 @@
 import { isObject } from '../../../model/manifest';
 import type { AnnotationCatalog, AnnotationSpec } from '../../../model/annotation-catalog';
+import { onlyRanges } from '../../shared/address-ranges';
 import { aBoolean, anInteger } from '../../shared/annotations';
 import type { ValueCheck } from '../../../model/annotation-catalog';
 import { oneOfValues, parseJson, someJson, unchecked } from '../../shared/annotations';
 import { ALB_PREFIX } from '../facts';
-import { balancerName, healthCheckPort } from '../annotations';
+import { balancerName, healthCheckPort, tagList } from '../annotations';
 import { attributesWith, BALANCER_ATTRIBUTES, statusCodes, STICKY, STICKY_TYPE } from '../attributes';
 import { TARGET_GROUP_ATTRIBUTES, lacksStickiness } from '../attributes';
 import { APP_COOKIE_NAME, COOKIE, COOKIE_SECONDS, GROUP_NAME, IDLE, IDLE_TIMEOUT, isGroupName } from './facts';
 import { parseListenPorts } from './group';
+import { ACTION, COGNITO, CONDITIONS, JWT, MUTUAL_TLS, OIDC, TRANSFORMS } from './json-annotations';
 
 const aScheme = oneOfValues('internal', 'internet-facing');
 const anAction: ValueCheck = (value) =>
@@ -43,8 +45,10 @@ const balancerAttributes = attributesWith({
 
 /** The keys of a target group, which its Service may set too. */
 const PER_TARGET_GROUP: Record<string, AnnotationSpec> = {
-  ...unchecked('auth-scope auth-session-cookie healthcheck-path tags target-node-labels'),
-  ...unchecked('auth-idp-cognito auth-idp-oidc', { value: someJson }),
+  ...unchecked('auth-scope auth-session-cookie healthcheck-path'),
+  ...unchecked('tags target-node-labels', { value: tagList }),
+  'auth-idp-cognito': { value: someJson, json: COGNITO },
+  'auth-idp-oidc': { value: someJson, json: OIDC },
   ...unchecked('backend-protocol healthcheck-protocol', { value: aProtocol }),
   ...unchecked('healthy-threshold-count unhealthy-threshold-count', { value: anInteger(2, 10) }),
   'auth-on-unauthenticated-request': { value: oneOfValues('authenticate', 'allow', 'deny') },
@@ -93,13 +97,15 @@ export const ALB_ANNOTATIONS: AnnotationCatalog = {
       Object.entries(PER_TARGET_GROUP).map(([k, spec]) => [k, { ...spec, on: ['Ingress', 'Service'] }]),
     ),
     ...Object.fromEntries(Object.entries(FRONTEND_NLB).map(([key, spec]) => [`frontend-nlb-${key}`, spec])),
-    ...unchecked(`acm-pca-arn certificate-arn customer-owned-ipv4-pool inbound-cidrs ipam-ipv4-pool-id security-groups
+    ...unchecked(`acm-pca-arn certificate-arn customer-owned-ipv4-pool ipam-ipv4-pool-id security-groups
       security-group-prefix-lists ssl-policy subnets waf-acl-id wafv2-acl-arn wafv2-acl-name web-acl-id`),
     ...unchecked(
       'create-acm-cert enable-frontend-nlb manage-backend-security-group-rules shield-advanced-protection use-regex-path-match',
       { value: aBoolean },
     ),
-    ...unchecked('jwt-validation mutual-authentication', { value: someJson }),
+    'inbound-cidrs': { value: onlyRanges },
+    'jwt-validation': { value: someJson, json: JWT },
+    'mutual-authentication': { value: someJson, json: MUTUAL_TLS },
     'dry-run-plan': { written: true },
     'group.name': { value: (value) => (isGroupName(value) ? undefined : GROUP_NAME) },
     'group.order': { value: anInteger(-1000, 1000) },
@@ -112,8 +118,9 @@ export const ALB_ANNOTATIONS: AnnotationCatalog = {
     'ssl-redirect': { value: (value) => anInteger(1, 65535)(value) && 'the number of the HTTPS port, such as "443"' },
   },
   patterns: [
-    [/^actions\../, { value: anAction }],
-    [/^(conditions|transforms)\../, { value: someJson }],
+    [/^actions\../, { value: anAction, json: ACTION }],
+    [/^conditions\../, { value: someJson, json: CONDITIONS }],
+    [/^transforms\../, { value: someJson, json: TRANSFORMS }],
     [/^listener-attributes\.HTTPS?-\d+$/, { value: attributesWith({}) }],
     [/^target-control-port\.[^.]+\../, { value: anInteger(1, 65535), on: ['Ingress', 'Service'] }],
   ],

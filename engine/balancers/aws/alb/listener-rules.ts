@@ -2,8 +2,9 @@ import { errorUnlessInferred } from '../../../model/cluster';
 import type { Field } from '../../../model/manifest';
 import { type Rule, Severity } from '../../../model/rule';
 import { quote } from '../../../model/text';
-import { commaList, parseInteger } from '../../shared/annotations';
+import { commaList, parseBoolean, parseInteger } from '../../shared/annotations';
 import { ALB_PREFIX, CONTROLLER } from '../facts';
+import { readAttributes } from '../attributes';
 import { schemeMissing } from '../controller-rules';
 import { annotationOf, balancerAttributes, groupOf, groupsOf, hasCertificate, listenPorts } from './group';
 import { type Member, membersOf, settingOf } from './group';
@@ -93,20 +94,37 @@ const noHttps: Rule = {
 };
 
 const EXCLUSIVE = `scheme ssl-redirect ip-address-type load-balancer-name subnets security-groups wafv2-acl-arn
-  customer-owned-ipv4-pool`.split(/\s+/);
+  wafv2-acl-name waf-acl-id customer-owned-ipv4-pool ipam-ipv4-pool-id minimum-load-balancer-capacity`.split(/\s+/);
+const SWITCHES = ['shield-advanced-protection', 'manage-backend-security-group-rules', 'enable-frontend-nlb'];
 
 /** What an Ingress says that must be the same for its whole group: a name for it, its value, and its place. */
 function exclusiveSettings(member: Member): [string, string, Field][] {
   const plain = (what: string, at: Field): [string, string, Field][] =>
     at.text ? [[what, commaList(at).sort().join(','), at]] : [];
+  // These lists are merged key by key.
+  const merged = (key: string): [string, string, Field][] =>
+    [...readAttributes(annotationOf(member.ingress, key))].map(([name, { value, at }]) => [
+      `${name} in ${key}`,
+      value,
+      at,
+    ]);
   const defaultBackend = member.ingress.get('spec', 'defaultBackend');
   const owner = `${member.ingress.namespace}/${member.ingress.name}`;
   return [
     ...EXCLUSIVE.flatMap((key) => plain(key, settingOf(member, key))),
+    ...SWITCHES.flatMap((key): [string, string, Field][] => {
+      const at = annotationOf(member.ingress, key);
+      const value = parseBoolean(at.text);
+      return value === undefined ? [] : [[key, String(value), at]];
+    }),
+    // The tags of a class's parameters override those of its Ingresses.
+    ...(member.params?.get('tags').exists ? [] : merged('tags')),
     ...[...balancerAttributes(member)].map(([key, { value, at }]): [string, string, Field] => [key, value, at]),
     ...listenPorts(member).flatMap(({ protocol, port }): [string, string, Field][] => [
       [`the protocol of port ${port}`, protocol, annotationOf(member.ingress, 'listen-ports')],
       ...plain(`inbound-cidrs on port ${port}`, settingOf(member, 'inbound-cidrs')),
+      ...plain(`security-group-prefix-lists on port ${port}`, settingOf(member, 'security-group-prefix-lists')),
+      ...merged(`listener-attributes.${protocol}-${port}`),
       ...(protocol === 'HTTPS' ? plain(`ssl-policy on port ${port}`, settingOf(member, 'ssl-policy')) : []),
       ...(defaultBackend.exists
         ? [[`the default backend of port ${port}`, owner, defaultBackend] as [string, string, Field]]

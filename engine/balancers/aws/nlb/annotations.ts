@@ -3,7 +3,7 @@ import { aBoolean, anInteger, oneOfValues, unchecked } from '../../shared/annota
 import type { ValueCheck } from '../../../model/annotation-catalog';
 import { NLB_CLASS, SERVICE_PREFIX } from '../facts';
 import { balancerName, CLOUD_PROVIDER_KEYS, healthCheckPort, insteadOfServiceKeys } from '../annotations';
-import { NLB_KEYS, onlyStar, SERVICE_KEYS } from '../annotations';
+import { addresses, NLB_KEYS, onlyStar, SERVICE_KEYS, tagList } from '../annotations';
 import { attributesWith, BALANCER_ATTRIBUTES, CROSS_ZONE, DRAIN, statusCodes } from '../attributes';
 import { STICKY_TYPE, TARGET_GROUP_ATTRIBUTES, lacksStickiness } from '../attributes';
 import { NLB_IDLE } from '../service';
@@ -34,7 +34,7 @@ export const NLB_ANNOTATIONS: AnnotationCatalog = {
   keys: {
     ...SERVICE_KEYS,
     ...NLB_KEYS,
-    ...unchecked(`type enable-icmp-for-path-mtu-discovery ipv6-addresses proxy-protocol-per-target-group
+    ...unchecked(`type enable-icmp-for-path-mtu-discovery proxy-protocol-per-target-group
       quic-enabled-ports security-group-prefix-lists source-nat-ipv6-prefixes`),
     ...unchecked(
       'internal disable-nlb-sg enable-tcp-udp-listener manage-backend-security-group-rules multi-cluster-target-group',
@@ -43,6 +43,8 @@ export const NLB_ANNOTATIONS: AnnotationCatalog = {
     ...unchecked('enable-prefix-for-ipv6-source-nat inbound-sg-rules-on-private-link-traffic', {
       value: oneOfValues('on', 'off'),
     }),
+    'additional-resource-tags': { value: tagList },
+    'ipv6-addresses': { value: addresses(6) },
     'alpn-policy': { value: oneOfValues('HTTP1Only', 'HTTP2Only', 'HTTP2Optional', 'HTTP2Preferred', 'None') },
     attributes: { value: attributesWith({ ...BALANCER_ATTRIBUTES, [CROSS_ZONE]: aBoolean }) },
     'healthcheck-port': { value: healthCheckPort(true) },

@@ -6,10 +6,15 @@ import { INGRESS_GCE } from '../facts';
 import { isGlob, pathsOf, rootOnlyProblems } from '../../shared/glob-paths';
 import { eachIngress } from './frontend-rules';
 
+export function hasRefusedWildcard(entry: Field): boolean {
+  const path = entry.get('path').string ?? '';
+  return (isGlob(entry) ? path.replace(/\/\*$/, '') : path).includes('*');
+}
+
 function wildcardProblem(entry: Field): Problem[] {
   const at = entry.get('path');
   const path = at.string ?? '';
-  if (!(isGlob(entry) ? path.replace(/\/\*$/, '') : path).includes('*')) return [];
+  if (!hasRefusedWildcard(entry)) return [];
   const prefix = path.slice(0, path.search(/[*(]|\.\*/)).replace(/\/$/, '') || '/';
   const allowed = 'GKE takes "*" only after the last slash of an ImplementationSpecific path';
   const message = `The whole Ingress stops syncing because of the path ${quote(path)}: ${allowed}.`;

@@ -16,26 +16,43 @@ const MOST_TOKENS = 4096;
 /** In Traefik 2, several values of these are alternatives. */
 const ANY_OF = /^(host|hostheader|hostregexp|path|pathprefix|method|clientip)$/;
 
+/** A matcher as it is written. */
+export type Call = Pick<Matcher, 'name' | 'values'>;
+
 /** Reads a router's rule; `undefined` if Traefik could not either, or if it is too large. */
 export function parseRule(rule: string): Alternatives | undefined {
+  return parse(rule).alternatives;
+}
+
+/** The matchers of a rule; `undefined` if Traefik could not read it, and none if it is too large for us. */
+export function callsIn(rule: string): readonly Call[] | undefined {
+  const { alternatives, calls, tooLarge } = parse(rule);
+  return tooLarge ? [] : alternatives && calls;
+}
+
+function parse(rule: string): { alternatives?: Alternatives; calls: Call[]; tooLarge: boolean } {
+  const calls: Call[] = [];
   const tokens = (rule.match(TOKEN) ?? []).reverse();
-  let broken = tokens.length > MOST_TOKENS;
+  let tooLarge = tokens.length > MOST_TOKENS;
+  let broken = tooLarge;
   const take = (token: string): boolean => !broken && tokens.at(-1) === token && Boolean(tokens.pop());
   const need = (token: string): void => void (broken ||= !take(token));
 
   const matcher = (): Alternatives => {
-    const [name, values] = [tokens.pop()?.toLowerCase() ?? '', [] as string[]];
+    const [written, values] = [tokens.pop() ?? '', [] as string[]];
+    const name = written.toLowerCase();
+    calls.push({ name: written, values });
     need('(');
     do {
       const text = tokens.pop() ?? '';
       broken ||= !/^["`]./s.test(text);
       values.push(text[0] === '`' ? text.slice(1, -1) : text.slice(1, -1).replace(/\\(.)/g, '$1'));
-    } while (take(','));
+    } while (take(',') && tokens.at(-1) !== ')');
     need(')');
     return ANY_OF.test(name) ? values.map((value) => [{ name, values: [value] }]) : [[{ name, values }]];
   };
   const term = (depth: number): Alternatives => {
-    if ((broken ||= depth > DEEPEST)) return [];
+    if ((broken ||= tooLarge ||= depth > DEEPEST)) return [];
     if (take('!')) return [term(depth + 1).flatMap((each) => each.map((inner) => ({ ...inner, negated: true })))];
     if (!take('(')) return matcher();
     const inner = anyOf(depth + 1);
@@ -46,7 +63,7 @@ export function parseRule(rule: string): Alternatives | undefined {
     let all = term(depth);
     while (take('&&')) {
       const next = term(depth);
-      broken ||= all.length * next.length > MOST_ALTERNATIVES;
+      broken ||= tooLarge ||= all.length * next.length > MOST_ALTERNATIVES;
       all = broken ? [] : all.flatMap((left) => next.map((right) => [...left, ...right]));
     }
     return all;
@@ -58,5 +75,5 @@ export function parseRule(rule: string): Alternatives | undefined {
   };
 
   const alternatives = anyOf(0);
-  return broken || tokens.length ? undefined : alternatives;
+  return { alternatives: broken || tokens.length ? undefined : alternatives, calls, tooLarge };
 }

@@ -7,6 +7,7 @@ import { listOf, quote } from '../../../model/text';
 import { isGenerated, unlessPlaceholder } from '../input';
 import { Controllers } from './controllers';
 import { hasOwnBalancer, insteadOf, isBalancerKey, severityOfForeign } from './foreign';
+import { jsonFault } from './json';
 import { annotationsOf, kindsOf, type KnownAnnotations, type Use } from './known';
 
 /** What is wrong with one annotation. Those of one object with the same rule and subject make one finding. */
@@ -127,11 +128,20 @@ function withoutBalancer(service: Manifest, controllers: Controllers): Verdict {
 
 function unusable({ key, at, controllers }: Subject, uses: readonly Use[], cluster: Cluster): Verdict {
   const value = at.string;
-  const wanted = value === undefined ? [undefined] : uses.map(({ spec }) => spec.value?.(value));
+  const wanted =
+    value === undefined
+      ? [undefined]
+      : uses.map(({ spec }) => spec.value?.(value) ?? (spec.json && jsonFault(at, spec.json)));
   if (wanted.includes(undefined)) return undefined;
   const { catalog, spec } = uses[0];
   const message = `${key} is ${quote(value)}, which ${catalog.controller} cannot use, so ${spec.otherwise ?? catalog.otherwise}.`;
-  const problem = { at, message, fix: `It must be ${wanted[0]}.`, severity: controllers.severity(catalog) };
+  const most = controllers.severity(catalog);
+  const problem = {
+    at,
+    message,
+    fix: `It must be ${wanted[0]}.`,
+    severity: spec.dependsOnRelease ? atMostWarning(most) : most,
+  };
   const { fix, severity = problem.severity } = unlessPlaceholder(problem, cluster.settings);
   return { rule: 'value', subject: `${key}=${value}`, cause: message, fix, severity };
 }

@@ -1,6 +1,7 @@
 import { DRAIN_CASES } from './drain';
 import { NODE_CASES } from './nodes';
 import { PORT_CASES } from './ports';
+import { REFUSAL_CASES } from './refusals';
 import { ROUTE_CASES } from './routes';
 import { STICKINESS_CASES } from './stickiness';
 import { WIRING_CASES } from './wiring';
@@ -12,4 +13,5 @@ export const CASES = [
   ...PORT_CASES,
   ...WIRING_CASES,
   ...ROUTE_CASES,
+  ...REFUSAL_CASES,
 ];

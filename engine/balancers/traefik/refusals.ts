@@ -1,0 +1,91 @@
+import type { Cluster } from '../../model/cluster';
+import type { Field, Manifest } from '../../model/manifest';
+import type { ManifestIndex } from '../../model/manifest-index';
+import { type Problem, Severity } from '../../model/rule';
+import { listOf, quote } from '../../model/text';
+import { externalNameBackends } from '../shared/external-name';
+import { traefikFlags } from './facts';
+import { CRD_PROVIDER, NAME as INGRESS } from './ingress/facts';
+
+export function traefikObjects(index: ManifestIndex, ...kinds: string[]): Manifest[] {
+  return kinds.flatMap((kind) => index.ofKind(kind)).filter(({ group }) => group.startsWith('traefik.'));
+}
+
+/** Whether the Traefik in the input has an option of a provider on. */
+function allows(index: ManifestIndex, option: string): boolean {
+  const flags = traefikFlags(index).split('\n');
+  return ['', '=true'].some((value) => flags.includes(`--providers.${option.toLowerCase()}${value}`));
+}
+
+/** What a router or a service names, each perhaps with a namespace. */
+function referencesOf(manifest: Manifest): Field[] {
+  const spec = manifest.get('spec');
+  return [
+    ...spec.get('routes').items.flatMap((route) => [...route.get('services').items, ...route.get('middlewares').items]),
+    ...spec.get('weighted', 'services').items,
+    ...spec.get('chain', 'middlewares').items,
+    spec.get('errors', 'service'),
+    spec.get('tls', 'options'),
+  ];
+}
+
+function* acrossNamespaces(index: ManifestIndex, manifest: Manifest): Iterable<Problem> {
+  const option = 'kubernetesCRD.allowCrossNamespace';
+  for (const ref of referencesOf(manifest)) {
+    const [name = '', namespace] = [ref.get('name').text, ref.get('namespace').text];
+    const isElsewhere = namespace && manifest.namespace && namespace !== manifest.namespace;
+    if (!(name.includes('@') ? name.endsWith(CRD_PROVIDER) : isElsewhere) || allows(index, option)) continue;
+    yield {
+      at: ref.get(name.includes('@') ? 'name' : 'namespace'),
+      severity: Severity.WARNING,
+      message: `Unless providers.${option} is on, Traefik refuses this reference to ${quote(name)} across namespaces, and the route gets a 404.`,
+      fix: `Put what it names in this ${manifest.kind}'s namespace and give its bare name, or turn that option on.`,
+    };
+  }
+}
+
+/** A name with `@` is a service of another provider, and Kubernetes has no Service so named. */
+function* providerAsService(manifest: Manifest): Iterable<Problem> {
+  for (const ref of manifest.get('spec', 'routes').items.flatMap((route) => route.get('services').items)) {
+    const name = ref.get('name').text;
+    if (!name?.includes('@') || ref.get('kind').string === 'TraefikService') continue;
+    const message = `Traefik looks for a Kubernetes Service named ${quote(name)}, finds none, and the route gets a 404.`;
+    yield { at: ref.get('kind'), message, fix: 'Set kind: TraefikService beside the name.' };
+  }
+}
+
+function* severalTypes(manifest: Manifest): Iterable<Problem> {
+  const spec = manifest.get('spec');
+  const types = spec.keys.filter((key) => spec.get(key).exists);
+  if (types.length < 2) return;
+  yield {
+    at: spec.get(types[1]),
+    message: `Traefik refuses a ${manifest.kind} that has ${listOf(types, 'and')} at once, so each route that uses it gets a 404.`,
+    fix: `Make one ${manifest.kind} for each, and list them all on the route.`,
+  };
+}
+
+function externalNames(cluster: Cluster, balancer: string, provider: string): Problem[] {
+  const option = `${provider}.allowExternalNameServices`;
+  const found = externalNameBackends(cluster, [balancer]);
+  if (!found.length || allows(cluster.index, option)) return [];
+  return found.map((place) => ({
+    ...place,
+    severity: Severity.WARNING,
+    message: `Unless providers.${option} is on, Traefik refuses ${place.subject}, which is of type ExternalName, and the route gets a 404.`,
+    fix: 'Turn that option on, or use a Service with endpoints.',
+  }));
+}
+
+/** From pkg/provider/kubernetes/crd and pkg/server/middleware of v3.7.9. */
+export function* refusals(cluster: Cluster): Iterable<Problem> {
+  const { index } = cluster;
+  const kinds = ['IngressRoute', 'IngressRouteTCP', 'IngressRouteUDP', 'TraefikService', 'Middleware'];
+  for (const manifest of traefikObjects(index, ...kinds)) {
+    yield* acrossNamespaces(index, manifest);
+    if (manifest.kind === 'IngressRoute') yield* providerAsService(manifest);
+    if (manifest.kind === 'Middleware') yield* severalTypes(manifest);
+  }
+  yield* externalNames(cluster, INGRESS, 'kubernetesIngress');
+  yield* externalNames(cluster, 'TraefikIngressRoute', 'kubernetesCRD');
+}

@@ -1,4 +1,3 @@
-import { compareFindings } from '../../engine/model/finding';
 import { validate } from '../../engine/validation/run';
 import { hasSchema } from '../../engine/validation/schemas';
 import type { Manifest } from '../../engine/model/manifest';
@@ -6,6 +5,7 @@ import type { Progress } from '../progress';
 import type { Report } from '../report/report';
 import { type Assumptions, assumptionsOf } from './assumptions';
 import type { Config } from './config';
+import { mergeFindings } from './merge';
 import { type Suppression, Suppressor } from './suppressions';
 import type { Survey } from './survey';
 import { REGISTRY } from '../../engine/registry';
@@ -22,14 +22,16 @@ export interface CheckReport extends Report {
 export function check({ input, clusters }: Survey, config: Config, progress?: Progress): CheckReport {
   const suppressor = new Suppressor(config.suppressions);
   const suppresses = (rule: string, manifest: Manifest): boolean => suppressor.suppresses(rule, manifest);
-  const results = clusters.map(({ name, manifests }, i) => {
+  const results = clusters.map(({ name, manifests, target }, i) => {
     progress?.update(`Checking ${manifests.length} objects, cluster ${i + 1} of ${clusters.length}`);
     const { cluster, findings, suppressed } = validate(REGISTRY, manifests, { ...config.settings, suppresses });
-    return { findings, suppressed, assumptions: assumptionsOf(name, cluster) };
+    return { findings, target, suppressed, assumptions: assumptionsOf(name, cluster) };
   });
   return {
-    findings: results.flatMap(({ findings }) => findings).sort(compareFindings),
+    findings: mergeFindings(results),
     errors: input.errors,
+    uninspected: input.uninspected,
+    isBlind: !input.manifests.length,
     clusters: results.map(({ assumptions }) => assumptions),
     suppressed: results.reduce((sum, { suppressed }) => sum + suppressed, 0),
     notValidated: input.manifests.filter((manifest) => !hasSchema(REGISTRY, manifest)),

@@ -10,6 +10,7 @@ import { exitCodeOf } from '../report/report';
 import { sarifReport } from '../report/sarif';
 import { painter } from '../report/terminal';
 import { inputErrorsText, textReport } from '../report/text';
+import { uninspectedNotes } from '../report/uninspected';
 import { assumptionNotes } from './assumptions';
 import { check, type CheckReport } from './check';
 import { COMPLETE_FLAG, FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from './options';
@@ -18,21 +19,31 @@ import { REGISTRY } from '../../engine/registry';
 
 const FORMATS = ['text', 'json', 'sarif', 'github'] as const;
 
-const REPORTERS: Record<(typeof FORMATS)[number], (report: CheckReport, input: Input, io: Io) => string> = {
-  text: (report, input, io) =>
-    textReport(report, { paint: painter(io), texts: input.texts, notes: notesOf(report, input) }),
+const REPORTERS: Record<
+  (typeof FORMATS)[number],
+  (report: CheckReport, input: Input, io: Io, infos: boolean) => string
+> = {
+  text: (report, input, io, infos) =>
+    textReport(report, {
+      paint: painter(io),
+      texts: input.texts,
+      notes: notesOf(report, input, infos),
+      countsInfos: !infos,
+    }),
   json: (report, input) => jsonReport(report, summaryOf(report, input), { clusters: report.clusters }),
   sarif: (report) => sarifReport(report, rulesOf(REGISTRY)),
-  github: (report, input) => githubReport(report, notesOf(report, input)),
+  github: (report, input, _, infos) => githubReport(report, notesOf(report, input, infos)),
 };
 
 export const command: Command = {
   name: 'check',
   summary: 'Find what loses traffic in manifests',
-  usage: 'evenkeel check PATH... [flags]\n\nA PATH is a file, a folder, or - for standard input.',
-  example: 'helm template . | evenkeel check -\nevenkeel check dist --platform gke --fail-on warning',
+  usage:
+    'evenkeel check PATH... [flags]\n\nA PATH is a file, a folder, or - for standard input. Helm charts and Kustomize overlays are rendered.',
+  example: 'evenkeel check .\nhelm template . | evenkeel check -\nevenkeel check dist --platform gke --fail-on warning',
   flags: {
     format: { value: 'NAME', choices: FORMATS, description: 'How to print the report (default: text)' },
+    infos: { description: 'List the infos, and all that was not inspected, in place of their counts' },
     ...FAIL_ON_FLAG,
     ...SETTINGS_FLAGS,
     ...COMPLETE_FLAG,
@@ -40,12 +51,12 @@ export const command: Command = {
   async run(args, io) {
     const config = optionsOf(args, io);
     const [input, report] = await withProgress(io, async (progress) => {
-      const found = await survey(args.positionals, io, progress);
+      const found = await survey(args.positionals, io, progress, config);
       return [found.input, check(found, config, progress)] as const;
     });
-    io.stdout(REPORTERS[args.choice('format', FORMATS) ?? 'text'](report, input, io));
+    io.stdout(REPORTERS[args.choice('format', FORMATS) ?? 'text'](report, input, io, args.boolean('infos') ?? false));
     if (input.errors.length) io.stderr(inputErrorsText(input.errors, input.texts));
-    return exitCodeOf(report, config.failOn);
+    return exitCodeOf(report, config.failOn, config.failOnUninspected);
   },
 };
 
@@ -53,18 +64,28 @@ function summaryOf({ suppressed, notValidated }: CheckReport, { manifests, files
   return { suppressed, objects: manifests.length, notValidated: notValidated.length, files, skipped };
 }
 
-function notesOf(report: CheckReport, { manifests, files, skipped }: Input): string[] {
+function notesOf(
+  report: CheckReport,
+  { manifests, files, skipped, testFiles, uninspected }: Input,
+  inFull: boolean,
+): string[] {
   const { clusters, suppressed, notValidated, unusedSuppressions } = report;
   const kinds = someOf(notValidated.map(({ kind }) => kind));
   const counts = [
     `Checked ${countOf(manifests.length, 'object')} in ${countOf(files, 'file')}`,
     clusters.length > 1 && `, as ${clusters.length} clusters`,
     skipped && `; ${countOf(skipped, 'file')} skipped`,
+    testFiles && ` (${testFiles} as test data)`,
     suppressed && `; ${countOf(suppressed, 'finding')} suppressed`,
     notValidated.length && `; ${countOf(notValidated.length, 'object')} not validated, for want of a schema (${kinds})`,
   ];
   const unused = unusedSuppressions.map(
     ({ place, rule }) => `${place}: this suppression of ${rule} matched no finding.`,
   );
-  return [`${counts.filter(Boolean).join('')}.`, ...assumptionNotes(clusters), ...unused];
+  return [
+    `${counts.filter(Boolean).join('')}.`,
+    ...uninspectedNotes(uninspected, inFull),
+    ...assumptionNotes(clusters),
+    ...unused,
+  ];
 }

@@ -1,16 +1,19 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { EvenkeelError } from '../../engine/model/errors';
-import { type Field, formatPath, isObject, Manifest } from '../../engine/model/manifest';
+import { type Field, isObject, Manifest } from '../../engine/model/manifest';
 import { CLOUDS, Kubernetes, parseKubernetesVersion, type Settings } from '../../engine/model/settings';
-import { listOf, quote } from '../../engine/model/text';
+import { quote } from '../../engine/model/text';
 import { rulesOf } from '../../engine/validation/rules';
-import { notAChoice, suggestion } from '../command';
+import { suggestion } from '../command';
 import { decode } from '../../engine/source/decode';
 import { documentsOf } from '../../engine/source/documents';
 import { whyUnreadable } from '../../engine/source/files';
-import { FAILING_LEVELS, type FailingLevel, placeOf } from '../report/report';
+import { FAILING_LEVELS, type FailingLevel } from '../report/report';
+import { allowKeys, booleanIn, choiceIn, listIn, placeOfField, reject, textIn } from './config-fields';
 import type { Suppression } from './suppressions';
+import { targetsIn } from './targets';
+import type { NamedTarget } from '../../engine/source/repository/target';
 import { REGISTRY } from '../../engine/registry';
 
 export const DEFAULT_CONFIG = '.evenkeel.yaml';
@@ -19,61 +22,49 @@ export const OPTION_KEYS = ['platform', 'kubernetesVersion', 'websockets', 'fail
 export interface Options {
   readonly settings: Settings;
   readonly failOn?: FailingLevel;
+  readonly failOnUninspected?: boolean;
 }
 
 export interface Config extends Options {
   readonly suppressions: readonly Suppression[];
+  readonly targets: readonly NamedTarget[];
 }
 
 /** Reads the named file, or else the default one if it exists. What is `stated` wins over the file. */
 export function loadConfig(named: string | undefined, cwd: string, stated: Options): Config {
   const file = named ?? DEFAULT_CONFIG;
-  if (named === undefined && !existsSync(resolve(cwd, file))) return { ...stated, suppressions: [] };
+  if (named === undefined && !existsSync(resolve(cwd, file))) return { ...stated, suppressions: [], targets: [] };
   const root = readConfig(file, cwd);
-  allowKeys(root, [...OPTION_KEYS, 'suppress']);
+  allowKeys(root, [...OPTION_KEYS, 'failOnUninspected', 'suppress', 'targets']);
   const { settings, failOn } = optionsIn(root);
-  const list = root.get('suppress');
-  if (list.exists && !Array.isArray(list.value)) reject(list, 'must be a list. Start each entry with "- ".');
+  const failOnUninspected = booleanIn(root.get('failOnUninspected'));
   return {
     failOn: stated.failOn ?? failOn,
+    failOnUninspected: stated.failOnUninspected ?? failOnUninspected,
     settings: {
       platform: stated.settings.platform ?? settings.platform,
       kubernetes: stated.settings.kubernetes ?? settings.kubernetes,
       webSockets: stated.settings.webSockets ?? settings.webSockets,
       complete: stated.settings.complete,
     },
-    suppressions: list.items.map(suppressionIn),
+    suppressions: listIn(root.get('suppress')).map(suppressionIn),
+    targets: targetsIn(root.get('targets'), dirname(resolve(cwd, file))),
   };
 }
 
 /** The options in a configuration file, or in the plugin's properties. */
 export function optionsIn(root: Field): Options {
-  const [version, webSockets] = [root.get('kubernetesVersion'), root.get('websockets')];
+  const version = root.get('kubernetesVersion');
   const kubernetes = parseKubernetesVersion(version.string ?? '');
   if (version.exists && kubernetes === undefined) {
     // Unquoted, 1.30 is the number 1.3.
     reject(version, `takes a version in quotes, such as "1.${Kubernetes.CURRENT}", not ${quote(version.value)}.`);
   }
-  if (webSockets.exists && webSockets.boolean === undefined) {
-    reject(webSockets, `takes true or false, not ${quote(webSockets.value)}.`);
-  }
+  const webSockets = booleanIn(root.get('websockets'));
   return {
     failOn: choiceIn(root.get('failOn'), FAILING_LEVELS),
-    settings: { platform: choiceIn(root.get('platform'), CLOUDS), kubernetes, webSockets: webSockets.boolean },
+    settings: { platform: choiceIn(root.get('platform'), CLOUDS), kubernetes, webSockets },
   };
-}
-
-export function allowKeys(map: Field, allowed: readonly string[]): void {
-  const unknown = map.keys.find((key) => !allowed.includes(key));
-  if (unknown === undefined) return;
-  const meant = suggestion(unknown.replace(/[-_]/g, ''), allowed);
-  reject(map.get(unknown), `is not a key here.${meant} The keys are ${listOf(allowed, 'and')}.`);
-}
-
-/** Text that is not blank, if the key is there at all: a forgotten value must not widen a suppression. */
-export function textIn(field: Field): string | undefined {
-  if (field.value !== undefined && !field.string?.trim()) reject(field, `takes some text, not ${quote(field.value)}.`);
-  return field.string;
 }
 
 function readConfig(file: string, cwd: string): Field {
@@ -108,18 +99,4 @@ function suppressionIn(entry: Field): Suppression {
   }
   if (!reason) reject(entry, 'has no reason. Add one that tells the next reader why the finding is acceptable.');
   return { rule, kind, name, namespace, place: placeOfField(entry) };
-}
-
-function choiceIn<T extends string>(field: Field, choices: readonly T[]): T | undefined {
-  const choice = choices.find((candidate) => candidate === field.value);
-  if (field.exists && !choice) reject(field, notAChoice(field.value, choices));
-  return choice;
-}
-
-function placeOfField({ manifest: { origin }, path }: Field): string {
-  return placeOf({ file: origin.file, line: origin.lineOf?.(path) });
-}
-
-function reject(field: Field, reason: string): never {
-  throw new EvenkeelError(`${placeOfField(field)}: ${formatPath(field.path)} ${reason}`);
 }

@@ -8,6 +8,7 @@ import { type Config, DEFAULT_CONFIG, loadConfig } from './config';
 
 export const FAIL_ON_FLAG: Flags = {
   'fail-on': { choices: FAILING_LEVELS, description: 'The least severity that gives exit 1 (default: error)' },
+  'fail-on-uninspected': { negatable: true, description: 'Exit 1 if a chart, overlay or release was not inspected' },
 };
 
 export const COMPLETE_FLAG: Flags = {
@@ -19,7 +20,10 @@ export const SETTINGS_FLAGS: Flags = {
   platform: { value: 'NAME', choices: CLOUDS, description: 'What runs the load balancers (default: inferred)' },
   'kubernetes-version': { value: '1.N', description: `The cluster's version (default: 1.${Kubernetes.CURRENT})` },
   websockets: { negatable: true, description: 'All exposed apps use WebSockets, or none does (default: inferred)' },
-  config: { value: 'FILE', description: `Options and suppressions (default: ${DEFAULT_CONFIG}, if there is one)` },
+  config: {
+    value: 'FILE',
+    description: `Options, targets and suppressions (default: ${DEFAULT_CONFIG}, if there is one)`,
+  },
 };
 
 /** The configuration file's options, with the flags' on top. */
@@ -33,6 +37,7 @@ export function optionsOf(args: Args, io: Pick<Io, 'cwd'>): Config {
   }
   return loadConfig(args.string('config'), io.cwd, {
     failOn: args.choice('fail-on', FAILING_LEVELS),
+    failOnUninspected: args.boolean('fail-on-uninspected'),
     settings: {
       platform: args.choice('platform', CLOUDS),
       kubernetes,

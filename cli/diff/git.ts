@@ -6,11 +6,14 @@ import { Limits, sizeGuard } from '../../engine/source/limits';
 import { isIgnoredFolder, mayHoldManifests, type SourceFile } from '../../engine/source/read';
 import type { Io } from '../io';
 
-type Place = Pick<Io, 'cwd' | 'env'>;
+export type Place = Pick<Io, 'cwd' | 'env'>;
 
 /** A path as it was at a revision. */
 export interface Snapshot {
   readonly type: 'file' | 'folder' | 'absent';
+  readonly revision: string;
+  /** The id of the revision's whole tree. */
+  readonly tree: string;
   /** Named by their path in the repository. */
   readonly files: readonly SourceFile[];
   /** The path in the repository. */
@@ -19,15 +22,15 @@ export interface Snapshot {
   readonly location: string;
 }
 
-interface Entry {
+export interface Entry {
   readonly mode: string;
   readonly id: string;
   readonly size: number;
   readonly path: string;
 }
 
-const SYMBOLIC_LINK = '120000';
-const SUBMODULE = '160000';
+export const SYMBOLIC_LINK = '120000';
+export const SUBMODULE = '160000';
 
 /** Reads a file or folder from git. */
 export function readRevision(revision: string, path: string, io: Place): Snapshot {
@@ -36,7 +39,7 @@ export function readRevision(revision: string, path: string, io: Place): Snapsho
   const root = pathInRepository(path, prefix);
   const location = resolve(io.cwd, posix.relative(`/${prefix}`, `/${root}`));
   const entries = list(tree, root, io);
-  if (!entries.length) return { type: 'absent', root, location, files: [] };
+  if (!entries.length) return { type: 'absent', revision, tree, root, location, files: [] };
   const isFolder = entries[0].path !== root;
   const below = (entry: Entry): string[] => posix.relative(root, entry.path).split('/');
   const wanted = entries.filter(
@@ -48,7 +51,7 @@ export function readRevision(revision: string, path: string, io: Place): Snapsho
   }
   const count = sizeGuard();
   for (const entry of wanted) count(`${revision}:${entry.path}`, entry.size);
-  return { type: isFolder ? 'folder' : 'file', root, location, files: contents(tree, wanted, io) };
+  return { type: isFolder ? 'folder' : 'file', revision, tree, root, location, files: contents(tree, wanted, io) };
 }
 
 function git(args: readonly string[], { cwd, env }: Place, input?: string): { output?: Buffer; cause: string } {
@@ -99,7 +102,7 @@ function pathInRepository(path: string, prefix: string): string {
   return full;
 }
 
-function list(tree: string, root: string, io: Place): Entry[] {
+export function list(tree: string, root: string, io: Place): Entry[] {
   const listing = mustGit(
     ['ls-tree', '-r', '-l', '-z', '--full-tree', tree, ...(root === '.' ? [] : ['--', root])],
     io,
@@ -116,7 +119,7 @@ function list(tree: string, root: string, io: Place): Entry[] {
 }
 
 /** All files come through one process. Links are followed within the revision, as they are on disk. */
-function contents(tree: string, entries: readonly Entry[], io: Place): SourceFile[] {
+export function contents(tree: string, entries: readonly Entry[], io: Place): SourceFile[] {
   const names = entries.map(({ mode, id, path }) =>
     mode === SYMBOLIC_LINK && !path.includes('\n') ? `${tree}:${path}` : id,
   );

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { unique } from '../../engine/model/collections';
 import { type JsonObject, Manifest } from '../../engine/model/manifest';
+import type { Target, Uninspected } from '../../engine/source/repository/target';
 import type { ClusterPair, Side } from './sides';
 
 /** The same for a file on either side. A side that is one file has only that one. */
@@ -10,8 +11,8 @@ function placeIn({ folder }: Side, file = ''): string {
 
 /** Whether an object of the other side may be in a part of this one that cannot be read. */
 function mayHide(side: Side, other: Side): (manifest: Manifest) => boolean {
-  const { errors, texts, manifests } = side.input;
-  const files = unique(errors.map(({ file }) => file));
+  const { errors, texts, manifests, templates } = side.input;
+  const files = unique([...errors.map(({ file }) => file), ...templates]);
   const words = new Set(files.flatMap((file) => texts.get(file)?.match(/[\w.-]+/g) ?? []));
   const partlyRead = new Set(manifests.map(({ origin }) => origin.file));
   const whollyLost = new Set(files.filter((file) => !partlyRead.has(file)).map((file) => placeIn(side, file)));
@@ -38,9 +39,34 @@ export function withUnreadableUnchanged(pairs: readonly ClusterPair[], old: Side
   const [oldHides, nextHides] = [
     [old, next],
     [next, old],
-  ].map(([side, other]) => (side.input.errors.length ? mayHide(side, other) : undefined));
-  return pairs.map(({ before, after }) => ({
-    before: oldHides ? [...before, ...standIns(before, after, oldHides)] : before,
-    after: nextHides ? [...after, ...standIns(after, before, nextHides)] : after,
-  }));
+  ].map(([side, other]) => (side.input.errors.length || side.input.templates.size ? mayHide(side, other) : undefined));
+  return pairs.map(({ before, after, targets }) => {
+    const hides = [
+      hasOwnGap(targets[0], targets[1]) ? all : oldHides,
+      hasOwnGap(targets[1], targets[0]) ? all : nextHides,
+    ];
+    return {
+      before: hides[0] ? [...before, ...standIns(before, after, hides[0])] : before,
+      after: hides[1] ? [...after, ...standIns(after, before, hides[1])] : after,
+      targets,
+    };
+  });
+}
+
+const all = (): boolean => true;
+
+/** Whether a target lacks objects, for want of rendering, that it may have on the other side. */
+function hasOwnGap(target?: Target, other?: Target): boolean {
+  if (!target?.gaps.length) return false;
+  return !target.manifests.length || target.gaps.some((gap) => !other?.gaps.includes(gap));
+}
+
+/** What either side left out. What both did is named once, as the new side has it. */
+export function uninspectedIn(old: Side, next: Side): Uninspected[] {
+  const keyed = (side: Side): [string, Uninspected][] =>
+    side.input.uninspected.map((each) => [
+      `${placeIn(side, each.file)} ${each.file.startsWith(each.name) ? '' : each.name}`,
+      each,
+    ]);
+  return [...new Map([...keyed(old), ...keyed(next)]).values()];
 }

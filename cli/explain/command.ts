@@ -10,6 +10,7 @@ import { withProgress } from '../progress';
 import { escapeMarkdown } from '../report/markdown';
 import { type Paint, painter } from '../report/terminal';
 import { inputErrorsText } from '../report/text';
+import { uninspectedNotes } from '../report/uninspected';
 import { type Drawing, drawingsOf } from './drawing';
 import { drawMarkdown } from './markdown';
 import { drawText } from './text';
@@ -46,9 +47,10 @@ export const command: Command = {
     ...SETTINGS_FLAGS,
   },
   async run(args, io) {
-    const { settings } = optionsOf(args, io);
+    const config = optionsOf(args, io);
+    const { settings } = config;
     const format = args.choice('format', FORMATS) === 'markdown' ? MARKDOWN : textFormat(painter(io));
-    const { input, clusters } = await withProgress(io, (progress) => survey(args.positionals, io, progress));
+    const { input, clusters } = await withProgress(io, (progress) => survey(args.positionals, io, progress, config));
     const traced = clusters.map(({ name, manifests }) => ({ name, cluster: trace(REGISTRY, manifests, settings) }));
     let count = 0;
     for (const { name, cluster } of traced) {
@@ -59,8 +61,12 @@ export const command: Command = {
     }
     const tally = `${countOf(count, 'traffic path')} among ${countOf(input.manifests.length, 'object')}.`;
     const assumed = assumptionNotes(traced.map(({ name, cluster }) => assumptionsOf(name, cluster)));
-    io.stdout(paragraphs([format.notes([count ? tally : `${tally} ${NO_PATHS}`, ...assumed])]));
+    io.stdout(
+      paragraphs([
+        format.notes([count ? tally : `${tally} ${NO_PATHS}`, ...uninspectedNotes(input.uninspected), ...assumed]),
+      ]),
+    );
     if (input.errors.length) io.stderr(inputErrorsText(input.errors, input.texts));
-    return input.errors.length ? Exit.UNUSABLE : Exit.OK;
+    return input.errors.length || !input.manifests.length ? Exit.UNUSABLE : Exit.OK;
   },
 };

@@ -37,7 +37,7 @@ export const command: Command = {
     const config = optionsOf(args, io);
     const write = args.boolean('write') === true;
     const [{ errors, texts }, plan] = await withProgress(io, async (progress) => {
-      const found = await survey(args.positionals, io, progress);
+      const found = await survey(args.positionals, io, progress, config);
       progress?.update(`Solving ${found.input.manifests.length} objects`);
       return [found.input, planFixes(found, runOptionsOf(config), io.cwd)] as const;
     });

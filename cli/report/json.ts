@@ -4,13 +4,14 @@ import { countsOf, type Report } from './report';
 /** The one JSON object of a command. `summary` adds the command's own counts, and `more` its own keys. */
 export function jsonReport(report: Report, summary: object = {}, more: object = {}): string {
   const findings = report.findings.map(
-    ({ rule, severity, kind, name, namespace, field, file, line, message, fix }) => ({
+    ({ rule, severity, kind, name, namespace, field, file, line, message, fix, targets }) => ({
       ...{ rule, severity, kind, name, namespace, field },
-      ...{ file: file ?? '', line: line ?? 1, message, fix },
+      ...{ file: file ?? '', line: line ?? 1, message, fix, targets },
     }),
   );
   const inputErrors = report.errors.map(({ file, line = null, message }) => ({ file, line, message }));
-  return toJson({ findings, inputErrors, summary: { ...countsOf(report), ...summary }, ...more });
+  const { uninspected = [] } = report;
+  return toJson({ findings, inputErrors, uninspected, summary: { ...countsOf(report), ...summary }, ...more });
 }
 
 /** JSON that is safe on a terminal too: `JSON.stringify` leaves some control and direction characters as they are. */

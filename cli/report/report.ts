@@ -1,25 +1,36 @@
 import type { Finding } from '../../engine/model/finding';
 import { Severity } from '../../engine/model/rule';
-import { countOf } from '../../engine/model/text';
+import { countOf, someOf } from '../../engine/model/text';
 import { Exit } from '../command';
 import type { InputError } from '../../engine/source/read';
+import type { Uninspected } from '../../engine/source/repository/target';
 
 export const FAILING_LEVELS = ['error', 'warning'] as const;
 export type FailingLevel = (typeof FAILING_LEVELS)[number];
 
+export interface ReportedFinding extends Finding {
+  /** The charts and overlays that have it. */
+  readonly targets?: readonly string[];
+}
+
 /** What a command found, for any format. */
 export interface Report {
   /** Worst first. */
-  readonly findings: readonly Finding[];
+  readonly findings: readonly ReportedFinding[];
   readonly errors: readonly InputError[];
+  readonly uninspected?: readonly Uninspected[];
+  /** Whether no object at all reached the rules. */
+  readonly isBlind?: boolean;
 }
 
 export function fails({ severity }: Finding, failOn: FailingLevel = 'error'): boolean {
   return severity === Severity.ERROR || (severity === Severity.WARNING && failOn === 'warning');
 }
 
-export function exitCodeOf({ findings, errors }: Report, failOn?: FailingLevel): number {
+export function exitCodeOf(report: Report, failOn?: FailingLevel, failOnUninspected = false): number {
+  const { findings, errors, uninspected = [], isBlind } = report;
   if (errors.length) return Exit.UNUSABLE;
+  if (isBlind || (failOnUninspected && uninspected.length)) return Exit.FINDINGS;
   return findings.some((finding) => fails(finding, failOn)) ? Exit.FINDINGS : Exit.OK;
 }
 
@@ -30,6 +41,7 @@ export function countsOf({ findings }: Report): { errors: number; warnings: numb
 
 /** `1 error, 2 warnings, 0 infos`. */
 export function tallyOf(report: Report): string {
+  if (report.isBlind && !report.errors.length) return 'Nothing was inspected';
   const { errors, warnings, infos } = countsOf(report);
   const unusable = report.errors.length ? [countOf(report.errors.length, 'input error')] : [];
   return [...unusable, countOf(errors, 'error'), countOf(warnings, 'warning'), countOf(infos, 'info')].join(', ');
@@ -43,4 +55,9 @@ export function objectOf({ kind, name, namespace }: Pick<Finding, 'kind' | 'name
 /** `web.yaml:12`. */
 export function placeOf({ file = '', line }: Pick<Finding, 'file' | 'line'>): string {
   return line === undefined ? file : `${file}:${line}`;
+}
+
+/** ` (in overlays/prod)`, or nothing. */
+export function targetsOf({ targets }: ReportedFinding): string {
+  return targets ? ` (in ${someOf(targets)})` : '';
 }

@@ -4,17 +4,22 @@ import type { Finding } from '../../engine/model/finding';
 import { type RuleDescription, Severity } from '../../engine/model/rule';
 import { ownPackage } from '../own-package';
 import { toJson } from './json';
-import { objectOf, type Report } from './report';
+import { objectOf, type Report, type ReportedFinding, targetsOf } from './report';
 
 /** SARIF 2.1.0, as code scanning takes it. Input errors are notifications of a run that did not succeed. */
-export function sarifReport({ findings, errors }: Report, rules: readonly RuleDescription[]): string {
+export function sarifReport(report: Report, rules: readonly RuleDescription[]): string {
+  const { findings, errors, uninspected = [], isBlind } = report;
   const driver = { name: 'evenkeel', version: ownPackage().manifest.version, rules: rules.map(describe) };
-  const toolExecutionNotifications = errors.map((error) => ({
-    level: 'error',
-    message: { text: error.message },
-    locations: [locationOf(error)],
-  }));
-  const invocations = [{ executionSuccessful: !errors.length, toolExecutionNotifications }];
+  const notice = (level: string, text: string, at: { file: string }): object => ({
+    level,
+    message: { text },
+    locations: [locationOf(at)],
+  });
+  const toolExecutionNotifications = [
+    ...errors.map((error) => notice('error', error.message, error)),
+    ...uninspected.map((each) => notice('warning', `Not inspected: ${each.name}: ${each.reason}.`, each)),
+  ];
+  const invocations = [{ executionSuccessful: !errors.length && !isBlind, toolExecutionNotifications }];
   const runs = [{ tool: { driver }, invocations, results: findings.map(resultOf) }];
   return toJson({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs });
 }
@@ -30,8 +35,8 @@ function describe({ id, severity, summary, explanation, source }: RuleDescriptio
   };
 }
 
-function resultOf(finding: Finding): object {
-  const text = `${objectOf(finding)}: ${finding.message} Fix: ${finding.fix}`;
+function resultOf(finding: ReportedFinding): object {
+  const text = `${objectOf(finding)}${targetsOf(finding)}: ${finding.message} Fix: ${finding.fix}`;
   return {
     ruleId: finding.rule,
     level: levelOf(finding.severity),

@@ -1,15 +1,14 @@
 import { groupBy } from '../../engine/model/collections';
-import type { Finding } from '../../engine/model/finding';
 import { Severity } from '../../engine/model/rule';
 import { printable } from '../../engine/model/text';
 import { paragraphs } from '../help';
 import type { InputError } from '../../engine/source/read';
 import { Excerpts } from './excerpts';
-import { objectOf, placeOf, type Report, tallyOf } from './report';
+import { objectOf, placeOf, type Report, type ReportedFinding, tallyOf, targetsOf } from './report';
 import type { Paint } from './terminal';
 
-/** Of one rule's infos, this many are shown. */
-const MOST_INFOS = 3;
+/** Of one rule's findings at one severity, this many are listed. */
+const MOST_LISTED = 10;
 
 export interface TextOptions {
   readonly paint: Paint;
@@ -17,20 +16,44 @@ export interface TextOptions {
   readonly texts: ReadonlyMap<string, string>;
   /** Lines that follow the tally. */
   readonly notes?: readonly string[];
+  /** Leaves the infos to the tally. */
+  readonly countsInfos?: boolean;
 }
 
-/** The findings, worst first, then the tally. Input errors are counted here, and printed by `inputErrorsText`. */
-export function textReport(report: Report, { paint, texts, notes = [] }: TextOptions): string {
+/** Each rule's findings together, the worst first, then the tally. Input errors are printed by `inputErrorsText`. */
+export function textReport(report: Report, { paint, texts, notes = [], countsInfos }: TextOptions): string {
   const excerpts = new Excerpts(texts);
-  const show = (finding: Finding): string => findingText(finding, excerpts, paint);
-  const isInfo = ({ severity }: Finding): boolean => severity === Severity.INFO;
-  const infos = [...groupBy(report.findings.filter(isInfo), ({ rule }) => rule)].flatMap(([rule, like]) => {
-    const more = like.length - MOST_INFOS;
-    const rest = more > 0 ? `... and ${more} more of ${rule}; --format json lists all.` : '';
-    return [...like.slice(0, MOST_INFOS).map(show), rest && paint('dim', rest)];
-  });
-  const footer = [paint('bold', `${tallyOf(report)}.`), ...notes.map(printable)].join('\n');
-  return paragraphs([...report.findings.filter((finding) => !isInfo(finding)).map(show), ...infos, footer]);
+  const shown = report.findings.filter(({ severity }) => !countsInfos || severity !== Severity.INFO);
+  const groups = [...groupBy(shown, ({ severity, rule }) => `${severity} ${rule}`).values()];
+  const hint = shown.length < report.findings.length ? ' Add --infos to see the infos.' : '';
+  const footer = [paint('bold', `${tallyOf(report)}.`) + hint, ...notes.map(printable)].join('\n');
+  return paragraphs([...groups.map((group) => groupText(group, excerpts, paint)), footer]);
+}
+
+/** The first finding in full, and a line for each of the others, with only the words that differ from those above. */
+function groupText([first, ...rest]: readonly ReportedFinding[], excerpts: Excerpts, paint: Paint): string {
+  const lines = [findingText(first, excerpts, paint)];
+  const said = new Set([first.message, first.fix]);
+  const once = (lead: string, text: string): string[] =>
+    said.size < said.add(text).size ? [`    ${lead}${printable(text)}`] : [];
+  // An error is never cut from the list.
+  const listed = first.severity === Severity.ERROR ? rest : rest.slice(0, MOST_LISTED - 1);
+  if (rest.length) lines.push(paint('bold', `  ${rest.length} more of ${first.rule}:`));
+  for (const each of listed) {
+    lines.push(
+      `  ${printable(`${placeOf(each)}: ${subjectOf(each)}`)}`,
+      ...once('', each.message),
+      ...once('Fix: ', each.fix),
+    );
+  }
+  if (rest.length > listed.length) {
+    lines.push(paint('dim', `  ... and ${rest.length - listed.length} more; --format json lists all.`));
+  }
+  return lines.join('\n');
+}
+
+function subjectOf(finding: ReportedFinding): string {
+  return [objectOf(finding), finding.field].filter(Boolean).join(', ') + targetsOf(finding);
 }
 
 /** For standard error, whatever the format of the report. */
@@ -43,9 +66,9 @@ export function inputErrorsText(errors: readonly InputError[], texts: ReadonlyMa
   return lines.map((line) => `${line}\n`).join('');
 }
 
-function findingText(finding: Finding, excerpts: Excerpts, paint: Paint): string {
-  const { severity, rule, file, line, kind, field, message, fix } = finding;
-  const subject = printable(field ? `${objectOf(finding)}, ${field}` : objectOf(finding));
+function findingText(finding: ReportedFinding, excerpts: Excerpts, paint: Paint): string {
+  const { severity, rule, file, line, kind, message, fix } = finding;
+  const subject = printable(subjectOf(finding));
   return [
     `${paint('bold', printable(placeOf(finding)))}: ${paint(severity, severity)} ${rule}: ${subject}`,
     ...gutter(line, excerpts.at(file, line, kind)).map((text) => paint('dim', text)),

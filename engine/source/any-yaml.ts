@@ -2,7 +2,7 @@ import type { Document } from './parsed';
 import { parseSyntax, Unreadable } from './events';
 import { lineFinder } from './positions';
 import type { Chunk } from './split';
-import { templateLine, UNRENDERED } from './templates';
+import { templateLine, unrendered } from './templates';
 import { type AliasBudget, valueOf } from './values';
 
 /** Reads a document in any style, with js-yaml, or says what is wrong with it. */
@@ -16,6 +16,10 @@ export function parseAny(chunk: Chunk, budget: AliasBudget): Document {
     const last = text.trimEnd().split('\n').length - 1;
     const line = chunk.line + Math.min(template ?? error.line, last);
     const isTemplate = template !== undefined;
-    return { text, fault: { line, message: isTemplate ? UNRENDERED : error.message, isTemplate }, lineOf: () => line };
+    return {
+      text,
+      fault: { line, message: isTemplate ? unrendered(text) : error.message, isTemplate },
+      lineOf: () => line,
+    };
   }
 }

@@ -2,12 +2,15 @@ import { dirname, relative, resolve, sep } from 'node:path';
 import { compareText, groupBy } from '../model/collections';
 import type { Manifest } from '../model/manifest';
 import type { Input } from './read';
+import type { Target } from './repository/target';
 
 /** The manifests that are applied together. */
 export interface NamedCluster {
   /** Its folder relative to the root, with `/`; `.` for the root itself. */
   readonly name: string;
-  readonly manifests: Manifest[];
+  readonly manifests: readonly Manifest[];
+  /** Set for a chart or an overlay. */
+  readonly target?: Target;
 }
 
 interface Folder {
@@ -15,7 +18,7 @@ interface Folder {
   readonly manifests: readonly Manifest[];
 }
 
-type Tree = Pick<Input, 'manifests' | 'kustomizations'>;
+type Tree = Pick<Input, 'manifests' | 'kustomizations' | 'targets'>;
 
 /**
  * Divides the input, so that one name in two clusters is no duplicate while objects in two folders still join. To compare
@@ -24,14 +27,21 @@ type Tree = Pick<Input, 'manifests' | 'kustomizations'>;
  * @param root the folder that names are relative to, spelled as the files' paths are
  */
 export function splitClusters(input: Tree, root: string, roots = clusterRoots(input, root)): NamedCluster[] {
-  return [...byNearestRoot(foldersOf(input, root), roots)]
-    .map(([name, folders]) => ({ name, manifests: folders.flatMap((folder) => folder.manifests) }))
-    .sort((a, b) => compareText(a.name, b.name));
+  const targets = input.targets.filter(({ manifests, gaps }) => manifests.length || gaps.length);
+  const taken = new Set(targets.map(({ name }) => name));
+  const loose = [...byNearestRoot(foldersOf(input, root), roots)].map(([name, folders]) => ({
+    name: taken.has(name) ? `${name} (other files)` : name,
+    manifests: folders.flatMap((folder) => folder.manifests),
+  }));
+  const rendered = targets.map((target) => ({ name: target.name, manifests: target.manifests, target }));
+  return [...loose, ...rendered].sort((a, b) => compareText(a.name, b.name));
 }
 
-/** The folders at which a cluster starts: each with a kustomization, and those that repeat a neighbour's objects. */
+/** The folders at which a cluster starts: each with a kustomization or a chart, and those that repeat a neighbour's objects. */
 export function clusterRoots(input: Tree, root: string): Set<string> {
-  const roots = new Set(input.kustomizations.map((folder) => nameOf(folder, root)));
+  const roots = new Set(
+    [...input.kustomizations, ...input.targets.map(({ folder }) => folder)].map((folder) => nameOf(folder, root)),
+  );
   for (const [name, folders] of byNearestRoot(foldersOf(input, root), roots)) {
     if (!roots.has(name)) divide(folders, 0, roots);
   }
@@ -61,8 +71,10 @@ function sharesAnObject(parts: readonly (readonly Folder[])[]): boolean {
   return false;
 }
 
-function foldersOf({ manifests }: Tree, root: string): Folder[] {
-  const byFolder = groupBy(manifests, (manifest) => dirname(manifest.origin.file ?? ''));
+function foldersOf({ manifests, targets }: Tree, root: string): Folder[] {
+  const ofTargets = new Set(targets.flatMap((target) => target.manifests));
+  const loose = manifests.filter((manifest) => !ofTargets.has(manifest));
+  const byFolder = groupBy(loose, (manifest) => dirname(manifest.origin.file ?? ''));
   return [...byFolder].map(([folder, found]) => ({ name: nameOf(folder, root), manifests: found }));
 }
 

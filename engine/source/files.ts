@@ -1,4 +1,4 @@
-import { createReadStream, type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { createReadStream, type Dirent, existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { compareText, unique } from '../model/collections';
 import { EvenkeelError } from '../model/errors';
@@ -14,6 +14,9 @@ import {
   type SourceFile,
   STDIN,
 } from './read';
+import { readRepository } from './repository';
+import type { Request } from './repository/request';
+import { DiskTree } from './repository/tree';
 
 /** What reading needs to know of the process. */
 export interface Place {
@@ -22,16 +25,30 @@ export interface Place {
   stdin(): AsyncIterable<Uint8Array> | Iterable<Uint8Array> | undefined;
   /** Called before a large input is parsed. */
   expectLongWork?(): void;
+  /** Whether the user wants a file or folder left out, by its absolute path. */
+  excludes?(path: string): boolean;
 }
 
 const LARGE_INPUT = 500_000;
 
-/** Reads files, folders and `-`. A file that is reached twice, by any name, is read once. */
-export async function readPaths(paths: readonly string[], io: Place, progress?: Progress): Promise<Input> {
+/**
+ * Reads files, folders and `-`. A file that is reached twice, by any name, is read once.
+ *
+ * @param request with one, charts and overlays are rendered; without, every file is taken as it is
+ */
+export async function readPaths(
+  paths: readonly string[],
+  io: Place,
+  progress?: Progress,
+  request?: Request,
+): Promise<Input> {
   const collector = new Collector(io);
   for (const path of unique(paths)) await collector.add(path);
   if (collector.files.reduce((sum, { bytes }) => sum + bytes.length, 0) > LARGE_INPUT) io.expectLongWork?.();
-  const input = readSources(collector.files, progress);
+  const { files } = collector;
+  const input = request
+    ? await readRepository(files, new DiskTree(io.cwd, paths), request, progress)
+    : readSources(files, progress);
   return { ...input, errors: [...collector.errors, ...input.errors], skipped: input.skipped + collector.skipped };
 }
 
@@ -44,6 +61,10 @@ export function whyUnreadable(error: unknown, path: string): string {
   const meant = nearest(basename(path), namesIn(dirname(path)));
   if (meant === basename(path)) return 'This link leads nowhere. Repair or remove it.';
   return `No such file or folder.${meant ? ` Did you mean ${meant}?` : ''}`;
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
 }
 
 function namesIn(folder: string): string[] {
@@ -66,6 +87,7 @@ class Collector {
   async add(path: string): Promise<void> {
     if (path === '-') return this.addStream(STDIN, this.io.stdin());
     const full = resolve(this.io.cwd, path);
+    if (this.io.excludes?.(full)) return;
     try {
       const stats = statSync(full);
       if (stats.isDirectory()) this.addFolder(path, realpathSync.native(full));
@@ -103,6 +125,7 @@ class Collector {
   }
 
   private addEntry(entry: Dirent, path: string, full: string): void {
+    if (this.io.excludes?.(resolve(this.io.cwd, path))) return;
     const isLink = entry.isSymbolicLink();
     try {
       const real = isLink ? realpathSync.native(full) : full;

@@ -2,8 +2,10 @@ import { basename, dirname, join } from 'node:path';
 import { type Field, isObject, Manifest } from '../model/manifest';
 import { documentsOf } from './documents';
 
+export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+
 export function isKustomization(path: string): boolean {
-  return /^(?:kustomization\.ya?ml|Kustomization)$/.test(basename(path));
+  return KUSTOMIZATION_NAMES.includes(basename(path));
 }
 
 /** The files that a kustomization uses as something other than resources. A patch looks like a manifest with gaps. */

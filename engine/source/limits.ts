@@ -11,6 +11,11 @@ export const Limits = {
   ALIASED_VALUES: 1_000_000,
   /** To aliases, a long text counts as one more value for each so many characters. */
   CHARACTERS_PER_VALUE: 32,
+  /** For one run of Helm or Kustomize. */
+  RENDER_SECONDS: 30,
+  RENDER_MEGABYTES: 32,
+  /** For all the runs of one call. */
+  ALL_RENDER_SECONDS: 300,
 } as const;
 
 /** Returns a function that adds up sizes, and refuses the file that passes the limit before it is read. */

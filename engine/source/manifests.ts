@@ -2,7 +2,7 @@ import { memoize } from '../model/collections';
 import { type FieldPath, isObject, type JsonObject, Manifest } from '../model/manifest';
 import { nearest, quote } from '../model/text';
 import type { Document, Fault } from './parsed';
-import { templateField, UNRENDERED } from './templates';
+import { templateField, unrendered } from './templates';
 
 /** Tools whose own configuration has an `apiVersion` and a `kind`, though no cluster takes it. */
 const TOOL_CONFIG = /^(?:(?:\w+\.config|kubeadm|audit)\.k8s\.io|kind\.x-k8s\.io|skaffold|k3d\.io|eksctl\.io)\//;
@@ -24,16 +24,23 @@ export function* manifestsIn(
 
   const missing = ['apiVersion', 'kind'].filter((key) => typeof value[key] !== 'string' || !value[key]);
   if (missing.length) {
-    const meant = missing.length === 1 && (isObject(value.metadata) || isObject(value.spec));
-    if (meant) yield { line: lineOf(missing), message: lacks(value, missing[0]) };
+    const meant = missing.length === 1 ? isObject(value.metadata) || isObject(value.spec) : isHeadless(value);
+    if (meant) yield { line: lineOf(missing), message: lacks(value, missing[missing.length - 1]) };
     return;
   }
   const manifest = new Manifest(value, { file, lineOf });
   const template = mayBeTemplate(document) ? templateField(manifest) : undefined;
-  yield template ? { line: lineOf(template), message: UNRENDERED } : manifest;
+  yield template ? { line: lineOf(template), message: unrendered(document.text), isTemplate: true } : manifest;
 }
 
 const mayBeTemplate = memoize((document: Document) => document.text.includes('{{'));
+
+/** Whether it is a manifest in all but its `apiVersion` and `kind`. */
+function isHeadless({ metadata, spec, ...rest }: JsonObject): boolean {
+  return (
+    isObject(metadata) && 'name' in metadata && isObject(spec) && Object.keys(rest).every((key) => key === 'status')
+  );
+}
 
 function isToolConfig({ apiVersion, kind }: JsonObject): boolean {
   if (typeof apiVersion !== 'string') return kind === 'Kustomization';

@@ -4,6 +4,8 @@ import { decode } from './decode';
 import { documentsOf } from './documents';
 import { fragmentsOf, isKustomization } from './kustomize';
 import { manifestsIn } from './manifests';
+import type { Target, Uninspected } from './repository/target';
+import { mayBeManifest } from './signs';
 
 /** Told what long work is at. */
 export interface Progress {
@@ -38,6 +40,13 @@ export interface Input {
   readonly kustomizations: string[];
   /** The text of each file that was not skipped, for excerpts. */
   readonly texts: Map<string, string>;
+  /** The files that were never rendered. Each has one of the errors. */
+  readonly templates: Set<string>;
+  /** The charts and overlays. Their objects are among the manifests. */
+  readonly targets: readonly Target[];
+  readonly uninspected: Uninspected[];
+  /** How many of the skipped files are test data. */
+  testFiles: number;
 }
 
 /** Whether a file that is met in a folder is worth reading. The others count as skipped. */
@@ -55,11 +64,14 @@ export function readSources(files: readonly SourceFile[], progress?: Progress): 
   const overlays = files.filter(({ path }) => isKustomization(path));
   const fragments = new Set(overlays.flatMap(({ path, bytes }) => fragmentsOf(path, decode(bytes))));
   const kustomizations = overlays.map(({ path }) => dirname(path));
-  const input: Input = { manifests: [], errors: [], files: 0, skipped: 0, kustomizations, texts: new Map() };
+  const input: Input = {
+    ...{ manifests: [], errors: [], files: 0, skipped: 0, kustomizations, texts: new Map() },
+    ...{ templates: new Set(), targets: [], uninspected: [], testFiles: 0 },
+  };
   for (const { path, bytes } of files) {
     const text = fragments.size && fragments.has(normalize(path)) ? '' : decode(bytes);
     const before = input.manifests.length + input.errors.length;
-    if (isWorthParsing(path, text)) readFile(path, text, input, progress);
+    if (isWorthParsing(path, text)) readFile(path, text, files.length === 1, input, progress);
     const used = input.manifests.length + input.errors.length > before;
     input[used ? 'files' : 'skipped']++;
     if (used) input.texts.set(path, text);
@@ -67,7 +79,7 @@ export function readSources(files: readonly SourceFile[], progress?: Progress): 
   return input;
 }
 
-/** Broken YAML is always reported, but a README or a tsconfig.json with comments is just not a manifest. */
+/** A README or a tsconfig.json with comments is just not a manifest. */
 function isWorthParsing(path: string, text: string): boolean {
   const name = basename(path);
   if (/^values(?:[.-].*)?\.ya?ml$/.test(name)) return /^apiVersion:/m.test(text) && /^kind:/m.test(text);
@@ -75,15 +87,16 @@ function isWorthParsing(path: string, text: string): boolean {
   return !/\.(?:md|[cm]?[jt]s|sh|py|go|tpl)$/i.test(name) && /\b(?:apiVersion|kind)["']?\s*:/.test(text);
 }
 
-function readFile(file: string, text: string, input: Input, progress?: Progress): void {
-  let unrendered = false;
+function readFile(file: string, text: string, isAlone: boolean, input: Input, progress?: Progress): void {
+  let isMeant: boolean | undefined;
   for (const document of documentsOf(text)) {
     progress?.update(`Reading: ${input.manifests.length} objects, at ${file}`);
+    if (document.fault && !(isMeant ??= isAlone || file === STDIN || mayBeManifest(text))) continue;
     for (const found of document.fault ? [document.fault] : manifestsIn(document, file)) {
       if (found instanceof Manifest) input.manifests.push(found);
-      else if (!unrendered) {
+      else if (!input.templates.has(file)) {
         input.errors.push({ file, line: found.line, message: found.message });
-        unrendered = found.isTemplate === true;
+        if (found.isTemplate) input.templates.add(file);
       }
     }
   }

@@ -59,10 +59,14 @@ describe('text', () => {
     for (const report of shown) expect([report.includes('a.yaml:'), report.includes('hunter2')]).toEqual([true, false]);
   });
 
-  test('folds like infos, and never errors', () => {
-    const report = text([...Array(5).fill(finding()), ...Array(50).fill(finding({ severity: Severity.INFO }))]);
-    expect([report.match(/: error /g)!.length, report.match(/: info /g)!.length]).toEqual([5, 3]);
-    expect(report).toContain('47 more of a-rule');
+  test("groups a rule's findings, says the same words once, and cuts no error from the list", () => {
+    const like = (count: number, severity: Severity) =>
+      Array.from({ length: count }, (_, i) => finding({ severity, name: `${severity}-${i}` }));
+    const other = finding({ name: 'other', message: 'Other words.' });
+    const report = text([...like(20, Severity.ERROR), other, ...like(50, Severity.WARNING)]);
+    const count = (pattern: RegExp) => report.match(pattern)!.length;
+    expect([/error-\d/g, /warning-\d/g, /Mend it/g, /Other words/g].map(count)).toEqual([20, 10, 2, 1]);
+    expect(report).toMatch(/20 more of a-rule.*49 more of a-rule.*and 40 more/s);
   });
 });
 

@@ -1,0 +1,41 @@
+import { compareFindings, type Finding } from '../../engine/model/finding';
+import { Severity } from '../../engine/model/rule';
+import type { Target } from '../../engine/source/repository/target';
+import type { ReportedFinding } from '../report/report';
+
+/** These rules say that an object is absent, which a part that was not rendered may well hold. */
+const ABOUT_ABSENCE = new Set([
+  'backend-service-missing',
+  'gateway-missing',
+  'gke-config-missing',
+  'reference-grant-missing',
+  'selector-matches-no-pod',
+  'traefik-service-missing',
+  'weight-on-no-pods',
+]);
+
+/** The findings of all clusters, the worst first. A fault of a base or a template is one finding, whatever has it. */
+export function mergeFindings<T extends Finding>(
+  results: readonly { readonly findings: readonly T[]; readonly target?: Target }[],
+): (T & ReportedFinding)[] {
+  const merged: (T & ReportedFinding)[] = [];
+  const holders = new Map<string, string[]>();
+  for (const { findings, target } of results) {
+    for (const found of findings) {
+      const isUnsure = target?.gaps.length && ABOUT_ABSENCE.has(found.rule);
+      const finding = isUnsure ? { ...found, severity: Severity.INFO } : found;
+      const { rule, severity, kind, namespace, name, field, file, line, message } = finding;
+
+      if (!target || target.isFolder) {
+        merged.push(finding);
+        continue;
+      }
+      const key = JSON.stringify([rule, severity, kind, namespace, name, field, file, line, message]);
+      const targets = holders.get(key) ?? [];
+      if (!targets.length) merged.push({ ...finding, targets });
+      if (targets.at(-1) !== target.name) targets.push(target.name);
+      holders.set(key, targets);
+    }
+  }
+  return merged.sort(compareFindings);
+}

@@ -3,7 +3,6 @@ import type { Route } from '../../model/route';
 import { RESERVED_IDS, slugOf } from '../arrange';
 import type { ImportedCluster } from '../plan';
 import {
-  call,
   namer,
   type PlannedChart,
   type PlannedCluster,
@@ -16,7 +15,7 @@ import { certificateOf } from './hosts';
 import type { Leg } from './leg';
 import type { Front, Move } from './move';
 import type { MigrationPlan } from './plan';
-import { entranceProps, legProps, serviceRouteProps } from './props';
+import { balancerCall, entranceProps, legProps, serviceRouteProps } from './props';
 
 /** The program with both balancers. */
 export interface Both {
@@ -42,7 +41,7 @@ export function withBoth(
   for (const moves of groups) {
     const { namespace } = moves[0].front;
     const entrance = idOf(groups.length > 1 && namespace ? `${slugOf(namespace)}-edge` : 'edge');
-    const props = entranceProps(moves.flatMap(frontsOf), call(plan.target), program.props);
+    const props = entranceProps(moves.flatMap(frontsOf), balancerCall(plan.target, plan.targetProps), program.props);
     entrances.push(chartOf({ type: 'Entrance', id: entrance, props, children: [] }, namespace));
     movesOf.set(entrance, moves);
     const legs = moves.flatMap((move) => move.legs.map((leg) => ({ move, leg })));

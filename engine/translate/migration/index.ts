@@ -86,7 +86,7 @@ function attempt(
 }
 
 function standingOf({ imported, build, apps }: Work, plan: MigrationPlan, both: Both): Standing {
-  const { moves, target } = plan;
+  const { moves, target, targetProps } = plan;
   const asPrefixes = keepingOldRoutes(both, imported, build);
   const exact = exactPathPatches(imported.source.registry, plan, build(asPrefixes));
   const program = mapConstructs(asPrefixes, (each) => ({
@@ -110,6 +110,7 @@ function standingOf({ imported, build, apps }: Work, plan: MigrationPlan, both: 
     program,
     built: build(program),
     target,
+    targetProps,
     entrances,
     leaving,
     newChildren: new Set([...exact.values()].flat()),

@@ -5,6 +5,7 @@ import { Refusal } from '../../model/errors';
 import { PlainHttp } from '../../model/intent';
 import type { Route } from '../../model/route';
 import type { ReadFeatures } from '../features';
+import type { Props } from '../program';
 import { ANY_HOST, byDestination, certificateOf, type OldHost, plainHttpOf } from './hosts';
 import { type Leg, legOf } from './leg';
 
@@ -25,6 +26,8 @@ export interface Front {
 /** The balancer to move to. */
 export interface Target {
   readonly name: string;
+  /** What the balancer cannot be made without. */
+  readonly props?: Props;
   /** Whether an app of the project has this route among its props. Any other needs a ServiceRoute. */
   isAppRoute(route: Route): boolean;
   /** Writes one leg, and gives the route that is read back from it. Throws the Refusal that a synthesis would. */

@@ -15,6 +15,7 @@ export interface LeftOff {
 
 export interface MigrationPlan {
   readonly target: string;
+  readonly targetProps: Target['props'];
   readonly moves: readonly Move[];
   readonly leftOff: readonly LeftOff[];
 }
@@ -51,7 +52,7 @@ export function planMigration(cluster: Cluster, target: Target, faults: Readonly
       leave(host, error.message.split('\n'));
     }
   }
-  return { target: target.name, moves, leftOff };
+  return { target: target.name, targetProps: target.props, moves, leftOff };
 }
 
 function widthOf({ name }: OldHost): number {

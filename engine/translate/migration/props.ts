@@ -67,3 +67,7 @@ export function entranceProps(fronts: readonly Front[], balancer: Code, inherite
     }),
   };
 }
+
+export function balancerCall(name: string, props: Props | undefined): Code {
+  return props ? call(name, props) : call(name);
+}

@@ -16,6 +16,7 @@ import {
   stated,
   withValue,
 } from '../program';
+import { balancerCall } from './props';
 import { mapConstructs } from './both';
 
 /** external-dns passes over an object on which this names another controller. */
@@ -31,6 +32,7 @@ export interface Standing {
   readonly program: PlannedCluster;
   readonly built: readonly BuiltObject[];
   readonly target: string;
+  readonly targetProps?: Props;
   /** The ids of the new Entrances. */
   readonly entrances: ReadonlySet<string>;
   /** The old Ingresses and routes of which every host moves, by their keys. */
@@ -46,8 +48,8 @@ function keyOf({ json }: BuiltObject): string {
 }
 
 /** DNS stays with the old balancer. */
-export function beforeDns({ program, entrances, target }: Standing): PlannedCluster {
-  const balancer = call(target, { annotations: { [DNS_CONTROLLER]: HOLD.value } });
+export function beforeDns({ program, entrances, target, targetProps }: Standing): PlannedCluster {
+  const balancer = call(target, { ...targetProps, annotations: { [DNS_CONTROLLER]: HOLD.value } });
   return mapConstructs(program, (each) =>
     entrances.has(each.id) ? { ...each, props: { ...each.props, balancer } } : each,
   );
@@ -90,7 +92,10 @@ export function withoutOld(standing: Standing): PlannedCluster {
   );
   return {
     ...program,
-    props: inherits || !program.props.balancer ? program.props : { ...program.props, balancer: call(target) },
+    props:
+      inherits || !program.props.balancer
+        ? program.props
+        : { ...program.props, balancer: balancerCall(target, standing.targetProps) },
     charts: left.charts
       .map((chart) => ({ ...chart, objects: chart.objects.filter((each) => !gone.has(each)) }))
       .filter(({ constructs, objects }) => constructs.length + objects.length),

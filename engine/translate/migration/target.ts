@@ -1,15 +1,16 @@
 import { trace } from '../../balancers/trace';
+import type { Cluster } from '../../model/cluster';
 import { EvenkeelError, Refusal } from '../../model/errors';
 import { Manifest } from '../../model/manifest';
 import type { Route } from '../../model/route';
 import type { Part } from '../fit/draft';
 import { Workbench } from '../fit/draft';
 import type { ImportedCluster } from '../plan';
-import { type Build, call, type Props, Reference, stated } from '../program';
+import { type Build, type Props, Reference, stated } from '../program';
 import { onlyLeadsToHttps } from './hosts';
 import type { Leg } from './leg';
 import type { Front, Target } from './move';
-import { entranceProps, serviceRouteProps } from './props';
+import { balancerCall, entranceProps, serviceRouteProps } from './props';
 
 /** The id of the WebApp whose props state each route. */
 export function appsByRoute({ choices }: ImportedCluster): Map<Route, string> {
@@ -28,6 +29,17 @@ export function appsByRoute({ choices }: ImportedCluster): Map<Route, string> {
   return new Map(pairs);
 }
 
+/** A balancer with no usual class gets that of the input's GatewayClass. */
+function neededProps(name: string, { registry, index }: Cluster): Props | undefined {
+  if (!registry.vendorOf(name)?.needsGatewayClass) return undefined;
+  const classes = index.ofKind('GatewayClass');
+  if (classes.length === 1) return { gatewayClassName: classes[0].name };
+  const wayOut = 'Add just the one to move to: kubectl get gatewayclass NAME -o yaml';
+  throw new EvenkeelError(
+    `--to ${name} takes its class from a GatewayClass, and the input has ${classes.length}. ${wayOut}`,
+  );
+}
+
 /** Asks the real constructs what a balancer can do, so that no list of that is kept here. */
 export function targetOf(
   name: string,
@@ -39,14 +51,16 @@ export function targetOf(
   const part = (type: Part['type'], id: string, props: Props, namespace = ''): Part => ({
     ...{ type, id, props, namespace: namespace || undefined, candidates: [], shared: [] },
   });
+  const props = neededProps(name, source);
+  const balancer = balancerCall(name, props);
   const pod = { image: 'trial:1', port: 8080, entrance: new Reference('edge') };
-  const unfit = bench.attempt([part('Entrance', 'edge', { balancer: call(name) }), part('WebApp', 'app', pod)]);
+  const unfit = bench.attempt([part('Entrance', 'edge', { balancer }), part('WebApp', 'app', pod)]);
   if (typeof unfit === 'string') throw new EvenkeelError(`--to ${name}: ${unfit}`);
 
   const trial = (front: Front, leg: Leg): Route => {
     const { service, port, readinessPath, ...route } = serviceRouteProps(leg, front.hosts.slice(0, 1));
     const built = bench.attempt([
-      part('Entrance', 'edge', entranceProps([front], call(name)), front.namespace),
+      part('Entrance', 'edge', entranceProps([front], balancer), front.namespace),
       leg.isApp
         ? part('WebApp', 'app', { ...pod, ...route, ...(leg.speaksTls && { tlsPort: 8443 }) }, leg.namespace)
         : part(
@@ -65,5 +79,5 @@ export function targetOf(
     if (!served) throw new Refusal(`What ${name} writes for it cannot be read back.`);
     return served;
   };
-  return { name, trial, isAppRoute: (route) => apps.has(route) };
+  return { name, props, trial, isAppRoute: (route) => apps.has(route) };
 }

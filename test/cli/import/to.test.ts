@@ -60,6 +60,22 @@ const routedHosts = (objects: any[]) => [
 const middlewares = (objects: any[]) => Object.assign({}, ...ofKind(objects, 'Middleware').map(({ spec }) => spec));
 const isHeld = (object: any) => 'external-dns.alpha.kubernetes.io/controller' in (object.metadata.annotations ?? {});
 
+test('GenericGateway takes its class from the GatewayClass in the input', async () => {
+  const spec = { controllerName: 'io.cilium/gateway-controller' };
+  const cilium = {
+    apiVersion: 'gateway.networking.k8s.io/v1',
+    kind: 'GatewayClass',
+    metadata: { name: 'cilium' },
+    spec,
+  };
+  const live = [...workload('web'), ingress('web')];
+  const { commits } = await moved([...live, cilium], 'GenericGateway');
+  expect(commits.map((commit) => ofKind(commit, 'Gateway')[0].spec.gatewayClassName)).toEqual(Array(3).fill('cilium'));
+  const cwd = folderWith({ 'live.yaml': JSON.stringify(live.at(-1)) });
+  const { stderr } = await evenkeel(['import', 'live.yaml', '--out', 'out', '--to', 'GenericGateway'], { cwd });
+  expect(stderr).toContain('kubectl get gatewayclass NAME');
+});
+
 test('three commits add the new balancer, move DNS and remove the old one, and rename nothing', async () => {
   const settings = {
     'cert-manager.io/cluster-issuer': 'issuer',

@@ -5,8 +5,8 @@ export const CONTROLLER_NAME = `${GROUP}/alb`;
 export const DEFAULT_CLASS = 'aws-alb';
 export const GUIDE = `${CONTROLLER}: docs/guide/gateway/l7gateway.md`;
 
-/** Every release of the controller from 2.14 serves it, while `v1` needs 3.5. */
-export const API_VERSION = `${GROUP}/v1beta1`;
+/** From the controller's release 3.5, which deprecates `v1beta1`. */
+export const API_VERSION = `${GROUP}/v1`;
 
 export const Kind = {
   BALANCER: 'LoadBalancerConfiguration',

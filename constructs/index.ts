@@ -46,6 +46,9 @@ export type { kube };
 
 export type { Balancer } from '../engine/balancers/balancer';
 export { AwsAlb, type AwsAlbProps } from '../engine/balancers/aws/alb';
+export { AwsAlbGateway, type AwsAlbGatewayProps } from '../engine/balancers/aws/gateway';
+export { AzureAppGateway, type AzureAppGatewayProps } from '../engine/balancers/azure/app-gateway';
+export { GenericGateway, type GenericGatewayProps } from '../engine/balancers/generic';
 export { AwsClassicElb, type AwsClassicElbProps } from '../engine/balancers/aws/classic-elb';
 export { AwsNlb, type AwsNlbProps } from '../engine/balancers/aws/nlb';
 export { IstioGateway, type IstioGatewayProps } from '../engine/balancers/istio';

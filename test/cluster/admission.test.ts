@@ -31,6 +31,9 @@ const CERTIFICATES = {
   AwsClassicElb: [acm],
   AwsNlb: [acm],
   AwsAlb: [acm],
+  AwsAlbGateway: [acm],
+  AzureAppGateway: secrets,
+  GenericGateway: secrets,
   TraefikIngress: secrets,
   TraefikGateway: secrets,
   EnvoyGateway: secrets,
@@ -65,7 +68,9 @@ function synth(balancer: BalancerName, name: string, props: Props): any[] {
   const app = new GitOpsApp();
   const common = { image: 'registry.example.com/shop:1.0.0', port: 8080, hosts: ['shop.example.com'] };
   const chart = new Chart(app, 'shop', { namespace: 'shop' });
-  new WebApp(chart, name, { ...common, balancer: new evenkeel[balancer](), kubernetesVersion: '1.34', ...props });
+  const made =
+    balancer === 'GenericGateway' ? new evenkeel[balancer]({ gatewayClassName: 'cilium' }) : new evenkeel[balancer]();
+  new WebApp(chart, name, { ...common, balancer: made, kubernetesVersion: '1.34', ...props });
   return parse(app.synthYaml());
 }
 
@@ -91,6 +96,7 @@ test.each(Object.keys(CERTIFICATES) as BalancerName[])('the API server accepts t
 test.each([
   ['Deployment', 'GkeIngress'],
   ['BackendConfig', 'GkeIngress'],
+  ['TargetGroupConfiguration', 'AwsAlbGateway'],
   ['HTTPRoute', 'TraefikGateway'],
 ] as const)('control: a misspelled field in a %s is refused', async (kind, balancer) => {
   const objects = synth(balancer, 'shop', {});

@@ -114,8 +114,8 @@ function expectReadBack(plain: any[], objects: any[], { weight, header, sticky }
 
 /** For those that have weights, whether they also keep a sticky client on its version. */
 const STICKY: Record<string, boolean | undefined> = {
-  ...{ AwsAlb: true, NginxIngress: true, TraefikIngress: true, TraefikGateway: true },
-  ...{ EnvoyGateway: false, IstioGateway: false, GkeGateway: false },
+  ...{ AwsAlb: true, AwsAlbGateway: true, NginxIngress: true, TraefikIngress: true, TraefikGateway: true },
+  ...{ EnvoyGateway: false, IstioGateway: false, GkeGateway: false, GenericGateway: false },
 };
 const cases = [...BALANCERS.map((balancer) => [balancer.name, balancer] as const), ...Object.entries(VARIANTS)];
 const hasWeights = (name: string, balancer: Balancer) => balancer.name in STICKY && !name.endsWith('classic');
@@ -163,7 +163,9 @@ describe.each(weighted.filter(([name, balancer]) => name === balancer.name))('th
       {
         ...PLAIN,
         plainHttp,
-        extras: ['GkeGateway', 'IstioGateway'].includes(name) ? ['rewrite'] : ['rewrite', 'allowCidrs'],
+        extras: ['GkeGateway', 'IstioGateway', 'GenericGateway'].includes(name)
+          ? ['rewrite']
+          : ['rewrite', 'allowCidrs'],
       },
     ],
   ])('%s give no warning, unlike a start at 50%%', (_, intent) => {

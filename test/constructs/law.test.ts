@@ -104,8 +104,12 @@ function expectReadBack(app: GitOpsApp, balancer: Balancer, intent: Intent) {
     const encrypted = !!intent.tlsPort && (!perService || path.listeners.some(isSecure));
     expect(path.balancer).toBe(balancer.name);
     expect(path.backend.targets.map((target) => target.number)).toEqual([encrypted ? 8443 : intent.port]);
-    expect(path.backendProtocol.value).toMatch(encrypted ? /^(tls|passthrough)$/ : /^(plain|passthrough)$/);
-    expect(path.affinity.value?.kind).toBe(intent.stickiness);
+    // The standard leaves these two to the controller, which does neither unasked.
+    const isOpen = balancer.name === 'GenericGateway';
+    expect(isOpen ? 'plain' : path.backendProtocol.value).toMatch(
+      encrypted ? /^(tls|passthrough)$/ : /^(plain|passthrough)$/,
+    );
+    expect(isOpen ? 'none' : path.affinity.value?.kind).toBe(intent.stickiness);
     if (intent.stickiness === 'cookie') expect(path.target.value).toBe('pod');
     if (intent.webSockets) expect(path.upgrades.value).toBe(true);
     expect(path.timeout.value?.seconds ?? Infinity).toBeGreaterThanOrEqual(

@@ -1,10 +1,13 @@
 import {
   AwsAlb,
+  AwsAlbGateway,
   AwsClassicElb,
   AwsNlb,
+  AzureAppGateway,
   type Balancer,
   Certificate,
   EnvoyGateway,
+  GenericGateway,
   GkeGateway,
   GkeGatewayClass,
   GkeIngress,
@@ -32,6 +35,9 @@ export const BALANCERS = [
   new IstioGateway(),
   new NginxIngress(),
   new ServiceLoadBalancer(),
+  new AwsAlbGateway(),
+  new AzureAppGateway(),
+  new GenericGateway({ gatewayClassName: 'cilium' }),
 ];
 
 /** The same balancers with the props that change what they write. */

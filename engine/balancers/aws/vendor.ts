@@ -35,7 +35,7 @@ export const AWS: Vendor = {
   ],
   schemas,
   dialects: AWS_DIALECTS,
-  starters: { AwsClassicElb: [ACM, SERVE], AwsNlb: [ACM, SERVE], AwsAlb: [ACM] },
+  starters: { AwsClassicElb: [ACM, SERVE], AwsNlb: [ACM, SERVE], AwsAlb: [ACM], AwsAlbGateway: [ACM] },
   habits: AWS_HABITS,
   nodes: { spot: [SPOT] },
   sessionPersistence: 'ignoring',

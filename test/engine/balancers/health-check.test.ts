@@ -1,4 +1,14 @@
-import { AwsAlb, AwsNlb, Certificate, GkeGateway, GkeIngress, PlainHttp, type WebAppProps } from 'evenkeel';
+import {
+  AwsAlb,
+  AwsAlbGateway,
+  AwsNlb,
+  AzureAppGateway,
+  Certificate,
+  GkeGateway,
+  GkeIngress,
+  PlainHttp,
+  type WebAppProps,
+} from 'evenkeel';
 import { BALANCERS } from '../../support/balancers';
 import { validate } from '../../support/engine';
 import { clusterOf, manifestsOf } from '../../support/manifests';
@@ -14,7 +24,7 @@ const PROBES = {
   grpc: { grpc: { port: 9000, service: 'cart' } },
   exec: { exec: { command: ['true'] } },
 };
-const CHECKING = { AwsAlb, AwsNlb, GkeGateway, GkeIngress };
+const CHECKING = { AwsAlb, AwsAlbGateway, AwsNlb, AzureAppGateway, GkeGateway, GkeIngress };
 
 const problems = (objects: object[]) =>
   validate(manifestsOf(objects)).findings.filter(({ severity }) => severity !== 'info');
@@ -64,19 +74,22 @@ test.each(['GkeIngress', 'AwsAlb', 'AwsNlb'] as const)('%s warns that it cannot 
   ]);
 });
 
-describe.each(['GkeIngress', 'AwsAlb'] as const)('%s has only HTTP checks', (name) => {
-  test.each(['tcp', 'grpc', 'exec'] as const)('so a %s probe is a warning, which readinessPath clears', (probe) => {
-    const fix = expect.stringContaining('readinessPath');
-    expect(problems(written(name, probe).objects)).toMatchObject([
-      { rule: 'health-check-path', severity: 'warning', fix },
-    ]);
-    for (const readinessPath of ['/', '/up']) {
-      const { check, objects } = written(name, probe, { readinessPath });
-      expect(check).toMatch(new RegExp(`^HTTP (serving|8080) ${readinessPath}$`));
-      expect(problems(objects)).toEqual([]);
-    }
-  });
-});
+describe.each(['GkeIngress', 'AwsAlb', 'AwsAlbGateway', 'AzureAppGateway'] as const)(
+  '%s has only HTTP checks',
+  (name) => {
+    test.each(['tcp', 'grpc', 'exec'] as const)('so a %s probe is a warning, which readinessPath clears', (probe) => {
+      const fix = expect.stringContaining('readinessPath');
+      expect(problems(written(name, probe).objects)).toMatchObject([
+        { rule: 'health-check-path', severity: 'warning', fix },
+      ]);
+      for (const readinessPath of ['/', '/up']) {
+        const { check, objects } = written(name, probe, { readinessPath });
+        expect(check).toMatch(new RegExp(`^HTTP (serving|8080) ${readinessPath}$`));
+        expect(problems(objects)).toEqual([]);
+      }
+    });
+  },
+);
 
 test.each(BALANCERS.filter(({ name }) => !(name in CHECKING)))('$name goes by readiness alone', (balancer) => {
   for (const readiness of [PROBES.host, PROBES.exec])

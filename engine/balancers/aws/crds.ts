@@ -7,8 +7,9 @@ export const CRDS: CrdSelection = {
     'gateway.k8s.aws': ['LoadBalancerConfiguration', 'TargetGroupConfiguration', 'ListenerRuleConfiguration'],
   },
   growing: ['ipAddressType', 'targetGroupProtocol'],
+  corrections: { 'IngressClassParams.spec.inboundCIDRs': ['range'] },
   conditions: {
-    'IngressClassParams.spec': ['apart prefixListsIDs PrefixListsIDs', 'is inboundCIDRs[] range'],
+    'IngressClassParams.spec': ['apart prefixListsIDs PrefixListsIDs'],
     'ListenerRuleConfiguration.spec': [
       'count actions[type=authenticate-oidc|authenticate-cognito|jwt-validation] 0..1',
       'count actions[type=fixed-response|forward|redirect] 0..1',

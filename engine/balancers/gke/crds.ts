@@ -60,6 +60,7 @@ const CONDITIONS: CrdSelection['conditions'] = {
     'if portSpecification!=USE_NAMED_PORT: forbids portName',
     'is requestPath rooted',
   ],
+  'ManagedCertificate.spec': ['is domains[] host'],
   'GCPTrafficDistributionPolicy.spec.targetRefs': ['is kind Service', 'if group!=: forbids group => Write group: "".'],
 };
 
@@ -80,6 +81,6 @@ export const CRDS: CrdSelection = {
   growing: ['localityLbAlgorithm', 'serviceLbAlgorithm'],
   corrections: { ...INGRESS_LIMITS, ...DOCUMENTED },
   conditions: CONDITIONS,
-  // By gke-managed-certificate-unusable.
+  // By gke-managed-certificate-unusable, which also judges wildcards.
   judgedElsewhere: ['ManagedCertificate.spec.domains'],
 };

@@ -55,7 +55,7 @@ const OF_THE_STANDARD: readonly Limit[] = [
     kinds: HOLDERS,
     condition:
       'forbids listeners[].allowedRoutes.namespaces[from=Selector][!selector].from => Add a selector, or set from: All or Same.',
-    otherwise: 'the listener admits no route',
+    otherwise: 'the listener admits no route while it has no selector',
   },
 ];
 

@@ -52,7 +52,7 @@ describe.each([ServiceMesh.ISTIO, ServiceMesh.LINKERD])('%s', (mesh) => {
     const key = mesh === ServiceMesh.ISTIO ? CONFIG : WAIT;
     expect(Number(/\d+/.exec(annotations[key]))).toBeLessThan(pod.spec.terminationGracePeriodSeconds);
     expect(early()).toEqual([]);
-    delete annotations[key];
+    annotations[key] = undefined;
     expect(early()).toHaveLength(1);
   });
 });

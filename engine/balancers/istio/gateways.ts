@@ -150,11 +150,16 @@ export function listenerBehind(index: ManifestIndex, backend: Backend): ProxyLis
   const servers = serversBehind(index, backend);
   if (!servers.length) return { evidence: 'no server in the input has that port', trustsScheme: false };
   const [server] = servers;
-  const ownConfig = backend.targets.at(0)?.workload.pod.get('metadata', 'annotations', PROXY_CONFIG).text;
   return {
     tls: routeKindOf(server) === 'tcp' && !takesTls(server) ? undefined : takesTls(server),
     evidence: `the server of ${server.manifest.label} there has the protocol ${protocolOf(server)}`,
     redirect: servers.find(redirects)?.get('tls', 'httpsRedirect'),
-    trustsScheme: /numTrustedProxies"?:\s*[1-9]/.test(`${ownConfig} ${meshWideConfig(index)}`),
+    trustsScheme: trustsProxies(index, backend.targets.at(0)?.workload),
   };
+}
+
+/** Whether a gateway believes the `X-Forwarded-` headers that it gets. */
+export function trustsProxies(index: ManifestIndex, gateway: Workload | undefined): boolean {
+  const own = gateway?.pod.get('metadata', 'annotations', PROXY_CONFIG).text;
+  return /numTrustedProxies"?\s*:\s*[1-9]/.test(`${own} ${meshWideConfig(index)}`);
 }

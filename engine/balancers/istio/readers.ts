@@ -20,13 +20,14 @@ import {
   timeoutAt,
 } from '../shared/proxy-gateway';
 import { gatewaysFor, isForMesh, virtualServicesIn } from './bindings';
-import { policyWeakened } from './changes';
 import { destinationRuleContests, hasAge, rulesFor, trafficPolicyOf } from './destination-rules';
 import { DEFAULT_CLASS, GATEWAY_NAME_LABEL, GROUP, NAME, VIRTUAL_SERVICE } from './facts';
 import { listenerBehind } from './gateways';
 import { ADVICE, istioHop } from './hops';
 import { serviceAt } from './hosts';
 import { accessAt, authorizationTargeting, policiesOn } from './policies';
+import { policyWeakened } from './policy-changes';
+import { referenceBreaks } from './reference-changes';
 import { RULES } from './rules';
 import { virtualServiceRoutes } from './virtual-services';
 
@@ -44,7 +45,7 @@ export const virtualServiceReader: BalancerReader = {
   ],
   annotations: [],
   rules: RULES,
-  changeRules: [policyWeakened],
+  changeRules: [policyWeakened, referenceBreaks],
 };
 
 /** A gateway merges the VirtualServices of one host, and a sidecar does not. */

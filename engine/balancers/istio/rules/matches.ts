@@ -51,9 +51,6 @@ function misread(match: Field): Problem | undefined {
       ? fault('is a regex that must match the whole path, and takes nothing below it', `Write prefix: ${prefix}.`)
       : undefined;
   }
-  if (path.includes('?')) {
-    return fault('has a query, which is no part of the path', 'Match the query with queryParams.');
-  }
   return path && !path.startsWith('/')
     ? fault('does not start with a slash, as every path does', `Write /${path}.`)
     : undefined;

@@ -1,5 +1,5 @@
 import { diff } from '../../../support/engine';
-import { type Edit, edited, type Scene } from './scene';
+import { type Edit, edited, type Scene, summaries } from './scene';
 
 const last = (s: Scene) => s.objects.at(-1);
 const remove: Edit = (s) => s.objects.pop();
@@ -60,6 +60,25 @@ test.each<[string, Edit, Edit, string[]]>([
   ['a policy is added', () => undefined, onPods, []],
 ])('%s', (_, base, edit, expected) => {
   expect(reported(base, edit)).toEqual(expected);
+});
+
+test('a Gateway that is in use cannot go', () => {
+  const found = reported(
+    () => undefined,
+    (s) => s.objects.splice(s.objects.indexOf(s.gateway), 1),
+  );
+  expect(found).toContain('error istio-reference-breaks');
+});
+
+test('a subset comes a change before its traffic, and goes a change after', () => {
+  const pods: Edit = (s) => s.version('v3');
+  const define: Edit = (s) => s.policy.spec.subsets.push({ name: 'v3', labels: { version: 'v3' } });
+  const use: Edit = (s) => (s.destination.subset = 'v3');
+  const [none, defined, used] = [edited(pods), edited(pods, define), edited(pods, define, use)];
+  const rules = (before: typeof none, after: typeof none) => summaries(diff(before, after, {}).findings);
+  expect([rules(none, defined), rules(defined, used), rules(used, defined), rules(defined, none)].flat()).toEqual([]);
+  expect(rules(none, used)).toEqual(['istio-reference-breaks VirtualService']);
+  expect(rules(used, none)).toEqual(['istio-reference-breaks DestinationRule']);
 });
 
 test('pods that leave the mesh lose their policy', () => {

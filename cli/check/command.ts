@@ -1,4 +1,4 @@
-import { countOf, someOf } from '../../engine/model/text';
+import { countOf, printable, someOf } from '../../engine/model/text';
 import { rulesOf } from '../../engine/validation/rules';
 import type { Command } from '../command';
 import type { Input } from '../../engine/source/read';
@@ -13,7 +13,8 @@ import { inputErrorsText, textReport } from '../report/text';
 import { uninspectedNotes } from '../report/uninspected';
 import { assumptionNotes } from './assumptions';
 import { check, type CheckReport } from './check';
-import { COMPLETE_FLAG, FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from './options';
+import { ChangedFiles } from './changed';
+import { BASELINE_FLAGS, baselineOf, COMPLETE_FLAG, FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from './options';
 import { survey } from './survey';
 import { REGISTRY } from '../../engine/registry';
 
@@ -47,21 +48,31 @@ export const command: Command = {
     ...FAIL_ON_FLAG,
     ...SETTINGS_FLAGS,
     ...COMPLETE_FLAG,
+    ...BASELINE_FLAGS,
+    changed: { description: 'Read the working folder, and report only what bears on the PATHs; for a git hook' },
   },
   async run(args, io) {
     const config = optionsOf(args, io);
+    const [baseline, createsBaseline] = [baselineOf(args, config, io.cwd), args.boolean('create-baseline')];
+    const changed = args.boolean('changed') ? new ChangedFiles(args.positionals, io.cwd, config.targets) : undefined;
     const [input, report] = await withProgress(io, async (progress) => {
-      const found = await survey(args.positionals, io, progress, config);
-      return [found.input, check(found, config, progress)] as const;
+      const whole = await survey(changed ? ['.'] : args.positionals, io, progress, config);
+      const found = changed?.narrow(whole) ?? whole;
+      return [found.input, check(found, { ...config, baseline, createsBaseline, changed }, progress)] as const;
     });
     io.stdout(REPORTERS[args.choice('format', FORMATS) ?? 'text'](report, input, io, args.boolean('infos') ?? false));
     if (input.errors.length) io.stderr(inputErrorsText(input.errors, input.texts));
+    if (baseline && createsBaseline) {
+      const isWritten = !input.errors.length && !report.isBlind;
+      const result = isWritten ? 'is written. Commit it.' : 'is not written, since the input is unusable.';
+      io.stderr(`${printable(baseline.name)} ${result}\n`);
+    }
     return exitCodeOf(report, config.failOn, config.failOnUninspected);
   },
 };
 
-function summaryOf({ suppressed, notValidated }: CheckReport, { manifests, files, skipped }: Input): object {
-  return { suppressed, objects: manifests.length, notValidated: notValidated.length, files, skipped };
+function summaryOf({ suppressed, baselined, notValidated }: CheckReport, { manifests, files, skipped }: Input): object {
+  return { suppressed, baselined, objects: manifests.length, notValidated: notValidated.length, files, skipped };
 }
 
 function notesOf(
@@ -69,7 +80,7 @@ function notesOf(
   { manifests, files, skipped, testFiles, uninspected }: Input,
   inFull: boolean,
 ): string[] {
-  const { clusters, suppressed, notValidated, unusedSuppressions } = report;
+  const { clusters, suppressed, baselined, stale, notValidated, unusedSuppressions } = report;
   const kinds = someOf(notValidated.map(({ kind }) => kind));
   const counts = [
     `Checked ${countOf(manifests.length, 'object')} in ${countOf(files, 'file')}`,
@@ -77,6 +88,7 @@ function notesOf(
     skipped && `; ${countOf(skipped, 'file')} skipped`,
     testFiles && ` (${testFiles} as test data)`,
     suppressed && `; ${countOf(suppressed, 'finding')} suppressed`,
+    baselined && `; ${countOf(baselined, 'finding')} in the baseline`,
     notValidated.length && `; ${countOf(notValidated.length, 'object')} not validated, for want of a schema (${kinds})`,
   ];
   const unused = unusedSuppressions.map(
@@ -87,5 +99,6 @@ function notesOf(
     ...uninspectedNotes(uninspected, inFull),
     ...assumptionNotes(clusters),
     ...unused,
+    ...(stale ? [`The baseline has ${countOf(stale, 'finding')} no longer found; --create-baseline drops those.`] : []),
   ];
 }

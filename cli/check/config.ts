@@ -4,19 +4,20 @@ import { EvenkeelError } from '../../engine/model/errors';
 import { type Field, isObject, Manifest } from '../../engine/model/manifest';
 import { CLOUDS, Kubernetes, parseKubernetesVersion, type Settings } from '../../engine/model/settings';
 import { quote } from '../../engine/model/text';
-import { rulesOf } from '../../engine/validation/rules';
-import { suggestion } from '../command';
 import { decode } from '../../engine/source/decode';
 import { documentsOf } from '../../engine/source/documents';
 import { whyUnreadable } from '../../engine/source/files';
 import { FAILING_LEVELS, type FailingLevel } from '../report/report';
-import { allowKeys, booleanIn, choiceIn, listIn, placeOfField, reject, textIn } from './config-fields';
+import { allowKeys, booleanIn, choiceIn, listIn, reject, textIn } from './config-fields';
 import type { Suppression } from './suppressions';
 import { targetsIn } from './targets';
+import { excludesIn, type PathTest, rulesIn, suppressionIn } from './tuning';
+import type { BaselineFile } from './baseline/file';
+import type { RunOptions } from '../../engine/validation/run';
 import type { NamedTarget } from '../../engine/source/repository/target';
-import { REGISTRY } from '../../engine/registry';
 
 export const DEFAULT_CONFIG = '.evenkeel.yaml';
+export const DEFAULT_BASELINE = '.evenkeel-baseline.json';
 export const OPTION_KEYS = ['platform', 'kubernetesVersion', 'websockets', 'failOn'];
 
 export interface Options {
@@ -26,6 +27,10 @@ export interface Options {
 }
 
 export interface Config extends Options {
+  readonly settings: Settings & Pick<RunOptions, 'severities'>;
+  readonly excludes: readonly PathTest[];
+  /** Absent if none is named and the default one does not exist. */
+  readonly baseline?: BaselineFile;
   readonly suppressions: readonly Suppression[];
   readonly targets: readonly NamedTarget[];
 }
@@ -33,9 +38,10 @@ export interface Config extends Options {
 /** Reads the named file, or else the default one if it exists. What is `stated` wins over the file. */
 export function loadConfig(named: string | undefined, cwd: string, stated: Options): Config {
   const file = named ?? DEFAULT_CONFIG;
-  if (named === undefined && !existsSync(resolve(cwd, file))) return { ...stated, suppressions: [], targets: [] };
-  const root = readConfig(file, cwd);
-  allowKeys(root, [...OPTION_KEYS, 'failOnUninspected', 'suppress', 'targets']);
+  const root = named === undefined && !existsSync(resolve(cwd, file)) ? new Manifest({}).get() : readConfig(file, cwd);
+  const folder = dirname(resolve(cwd, file));
+  allowKeys(root, [...OPTION_KEYS, 'failOnUninspected', 'baseline', 'exclude', 'rules', 'suppress', 'targets']);
+  const { severities, off } = rulesIn(root.get('rules'));
   const { settings, failOn } = optionsIn(root);
   const failOnUninspected = booleanIn(root.get('failOnUninspected'));
   return {
@@ -46,10 +52,20 @@ export function loadConfig(named: string | undefined, cwd: string, stated: Optio
       kubernetes: stated.settings.kubernetes ?? settings.kubernetes,
       webSockets: stated.settings.webSockets ?? settings.webSockets,
       complete: stated.settings.complete,
+      severities,
     },
-    suppressions: listIn(root.get('suppress')).map(suppressionIn),
-    targets: targetsIn(root.get('targets'), dirname(resolve(cwd, file))),
+    suppressions: [...off, ...listIn(root.get('suppress')).map(suppressionIn)],
+    targets: targetsIn(root.get('targets'), folder),
+    excludes: excludesIn(root.get('exclude'), folder),
+    baseline: baselineIn(root.get('baseline'), folder, cwd),
   };
+}
+
+function baselineIn(field: Field, folder: string, cwd: string): BaselineFile | undefined {
+  const name = textIn(field);
+  if (name !== undefined) return { name, path: resolve(folder, name) };
+  const path = resolve(cwd, DEFAULT_BASELINE);
+  return existsSync(path) ? { name: DEFAULT_BASELINE, path } : undefined;
 }
 
 /** The options in a configuration file, or in the plugin's properties. */
@@ -85,18 +101,4 @@ function readConfig(file: string, cwd: string): Field {
     );
   }
   return new Manifest(value, { file, lineOf }).get();
-}
-
-function suppressionIn(entry: Field): Suppression {
-  if (!isObject(entry.value)) reject(entry, 'must be a map with a rule and a reason.');
-  const keys = ['rule', 'kind', 'name', 'namespace', 'reason'];
-  allowKeys(entry, keys);
-  const [rule, kind, name, namespace, reason] = keys.map((key) => textIn(entry.get(key)));
-  if (!rule) reject(entry, 'has no rule. Add the id of one; evenkeel rules lists them.');
-  const ids = rulesOf(REGISTRY).map(({ id }) => id);
-  if (!ids.includes(rule)) {
-    reject(entry.get('rule'), `${quote(rule)} is not a rule of check.${suggestion(rule, ids)} See evenkeel rules.`);
-  }
-  if (!reason) reject(entry, 'has no reason. Add one that tells the next reader why the finding is acceptable.');
-  return { rule, kind, name, namespace, place: placeOfField(entry) };
 }

@@ -8,11 +8,19 @@ import type { Io } from '../io';
 import type { Progress } from '../progress';
 import type { Config } from './config';
 import { requireTargets } from './targets';
+import { excluding } from './tuning';
 
 /** The input of one call, divided into clusters. */
 export interface Survey {
   readonly input: Input;
   readonly clusters: readonly NamedCluster[];
+}
+
+/** A survey with the place where it was made. */
+export interface PlacedSurvey extends Survey {
+  readonly cwd: string;
+  /** As they were typed. */
+  readonly paths: readonly string[];
 }
 
 /**
@@ -22,10 +30,11 @@ export interface Survey {
  */
 export async function survey(
   paths: readonly string[],
-  io: Pick<Io, 'cwd' | 'stdin' | 'excludes'> & Partial<Pick<Io, 'env'>>,
+  place: Pick<Io, 'cwd' | 'stdin' | 'excludes'> & Partial<Pick<Io, 'env'>>,
   progress?: Progress,
   config?: Config,
-): Promise<Survey> {
+): Promise<PlacedSurvey> {
+  const io = excluding(place, config?.excludes ?? []);
   if (!paths.length) throw new EvenkeelError('no PATH was given. Give files, folders, or - for standard input.');
   if (paths.includes('')) throw new EvenkeelError('a PATH is empty. Give . for the working folder.');
   const root = paths.length === 1 && paths[0] !== '-' && isFolder(resolve(io.cwd, paths[0])) ? paths[0] : '.';
@@ -42,12 +51,12 @@ export async function survey(
       paths.map((path) => (path === '-' ? STDIN : path)),
       'and',
     );
-    const cause = `No manifest was found (${countOf(input.skipped, 'file')} skipped).`;
+    const cause = `No manifest was found (${countOf(input.skipped, 'file')} skipped${io.excludes ? ', besides what is excluded' : ''}).`;
     input.errors.push({ file, message: `${cause} Give YAML or JSON that has an apiVersion and a kind.` });
   }
   const clusters = splitClusters(input, root).filter(({ manifests }) => manifests.length);
   if (config?.settings.complete) requireWhole(input, clusters.length);
-  return { input, clusters };
+  return { cwd: io.cwd, paths, input, clusters };
 }
 
 /** `--complete` calls absent whatever the input lacks, which is wrong if it lies in another target, or was not read. */

@@ -4,6 +4,7 @@ import { COMPLETE_FLAG, FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from '../check
 import { mergeFindings } from '../check/merge';
 import { requireWhole } from '../check/survey';
 import { Suppressor } from '../check/suppressions';
+import { excluding } from '../check/tuning';
 import type { Command } from '../command';
 import { type Progress, withProgress } from '../progress';
 import { githubReport } from '../report/github';
@@ -56,7 +57,7 @@ export const command: Command = {
       reasonFor: (rule, manifest) => acknowledgements.reasonFor(rule, manifest),
     };
     const [[old, next], { findings, isBlind, ...counts }] = await withProgress(io, async (progress) => {
-      const sides = await readSides(args.positionals, io, config, progress);
+      const sides = await readSides(args.positionals, excluding(io, config.excludes), config, progress);
       return [sides, compare(sides, options, progress)] as const;
     });
 

@@ -6,6 +6,7 @@ import { importCluster } from '../../engine/translate/plan';
 import { programFiles } from '../../engine/translate/print/files';
 import { namer } from '../../engine/translate/program';
 import { optionsOf, SETTINGS_FLAGS } from '../check/options';
+import { excluding } from '../check/tuning';
 import { survey } from '../check/survey';
 import { type Command, Exit } from '../command';
 import { DEPENDENCY_FLAG, writeProject } from '../init/project';
@@ -36,8 +37,10 @@ export const command: Command = {
   async run(args, io) {
     const out = args.string('out');
     if (!out) throw new EvenkeelError('import needs a folder for the project. Add --out DIR.');
-    const { settings } = optionsOf(args, io);
-    const { input, clusters } = await withProgress(io, (progress) => survey(args.positionals, io, progress));
+    const { settings, excludes } = optionsOf(args, io);
+    const { input, clusters } = await withProgress(io, (progress) =>
+      survey(args.positionals, excluding(io, excludes), progress),
+    );
     if (input.errors.length) {
       io.stderr(inputErrorsText(input.errors, input.texts));
       throw new EvenkeelError('nothing was written, because what cannot be read would be missing from the project.');

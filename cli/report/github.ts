@@ -13,9 +13,7 @@ export function githubReport(report: Report, notes: readonly string[]): string {
       `Fix: ${finding.fix}`,
     ]);
   });
-  // Notes name files and objects, which must not pass for commands of either form.
-  const plain = notes.map((note) => printable(note).replace(/^(\s*):(?=:)|#(?=#\[)/g, '$& '));
-  return [...errors, ...findings, `${tallyOf(report)}.`, ...plain, ''].join('\n');
+  return [...errors, ...findings, `${tallyOf(report)}.`, ...notes.map(printable), ''].join('\n');
 }
 
 function annotation(level: string, at: { file?: string; line?: number }, title: string, lines: string[]): string {

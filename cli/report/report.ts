@@ -9,6 +9,8 @@ export const FAILING_LEVELS = ['error', 'warning'] as const;
 export type FailingLevel = (typeof FAILING_LEVELS)[number];
 
 export interface ReportedFinding extends Finding {
+  /** What stays the same when lines move. */
+  readonly key?: string;
   /** The charts and overlays that have it. */
   readonly targets?: readonly string[];
 }

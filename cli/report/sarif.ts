@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Finding } from '../../engine/model/finding';
 import { type RuleDescription, Severity } from '../../engine/model/rule';
 import { ownPackage } from '../own-package';
+import { fingerprintsOf } from './fingerprints';
 import { toJson } from './json';
 import { objectOf, type Report, type ReportedFinding, targetsOf } from './report';
 
@@ -20,7 +21,12 @@ export function sarifReport(report: Report, rules: readonly RuleDescription[]): 
     ...uninspected.map((each) => notice('warning', `Not inspected: ${each.name}: ${each.reason}.`, each)),
   ];
   const invocations = [{ executionSuccessful: !errors.length && !isBlind, toolExecutionNotifications }];
-  const runs = [{ tool: { driver }, invocations, results: findings.map(resultOf) }];
+  const fingerprints = fingerprintsOf(findings);
+  const results = findings.map((each, i) => ({
+    ...resultOf(each),
+    partialFingerprints: { 'evenkeel/v1': fingerprints[i] },
+  }));
+  const runs = [{ tool: { driver }, invocations, results }];
   return toJson({ $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs });
 }
 

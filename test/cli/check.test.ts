@@ -39,7 +39,17 @@ test('the JSON has every key, and the line of the fault', async () => {
     findings: [{ rule, severity: 'error', ...object, file: 'k8s/web.yaml', line, message, fix }],
     inputErrors: [],
     uninspected: [],
-    summary: { errors: 1, warnings: 0, infos: 0, suppressed: 0, objects: 3, notValidated: 1, files: 2, skipped: 1 },
+    summary: {
+      errors: 1,
+      warnings: 0,
+      infos: 0,
+      suppressed: 0,
+      baselined: 0,
+      objects: 3,
+      notValidated: 1,
+      files: 2,
+      skipped: 1,
+    },
     clusters: [{ name: '.', platform: null, kubernetesVersion: '1.35', assumed: expect.any(Array) }],
   });
 });

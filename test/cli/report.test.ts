@@ -77,7 +77,7 @@ test('GitHub annotations are escaped, and notes cannot pass for commands', () =>
     '::error title=Unusable input::Broken.',
     '::notice file=a%2Cb%3Ac.yaml,line=2,title=a-rule%3A Service shop/web::5%25\\u000a::error::x%0AFix: Mend it.',
     '1 input error, 0 errors, 0 warnings, 1 info.',
-    ': :error::x # #[error]y',
+    ':\\u003aerror::x ##\\u005berror]y',
     '',
   ]);
 });

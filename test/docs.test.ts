@@ -6,6 +6,7 @@ import ts from 'typescript';
 import { GitOpsApp } from 'evenkeel';
 import { listFiles } from '../constructs/output/folder';
 import { generatedPages } from '../scripts/docs/pages';
+import { folderWith } from './cli/support';
 
 const ROOT = join(__dirname, '..');
 const pages = ['README.md', ...listFiles(join(ROOT, 'docs'), 'docs/')].map((name) => ({
@@ -15,6 +16,11 @@ const pages = ['README.md', ...listFiles(join(ROOT, 'docs'), 'docs/')].map((name
 const examples = pages.flatMap(({ name, text }) =>
   [...text.matchAll(/^```ts\n([^]*?)^```/gm)].map(([, code], i) => ({ name: `${name}.${i + 1}.ts`, code })),
 );
+
+// The example of AppFiles reads the YAML file that its page shows.
+const appFile = /^```yaml\n([^]*?)^```/m.exec(readFileSync(join(ROOT, 'docs/app-files.md'), 'utf8'))![1];
+beforeAll(() => process.chdir(folderWith({ 'teams/chat/chat.yaml': appFile })));
+afterAll(() => process.chdir(ROOT));
 
 test('the generated tables are current; `npm run docs` renews them', () => {
   for (const { current, wanted } of generatedPages()) expect(current).toBe(wanted);

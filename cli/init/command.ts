@@ -3,13 +3,14 @@ import { printable } from '../../engine/model/text';
 import { REGISTRY } from '../../engine/registry';
 import { type Command, Exit } from '../command';
 import { DEPENDENCY_FLAG, writeProject } from './project';
-import { starterFiles } from './templates';
+import { starterFiles } from './starter';
 
 const STARTERS = Object.fromEntries(REGISTRY.vendors.flatMap(({ starters = {} }) => Object.entries(starters)));
+const WITHOUT_ROUTES = REGISTRY.vendors.flatMap(({ withoutRoutes = [] }) => withoutRoutes);
 
 export const command: Command = {
   name: 'init',
-  summary: "Write a team's repository: a Platform, one app, a test and the CI workflow",
+  summary: "Write a team's repository: a Platform, a folder of apps, a test and the CI workflow",
   usage: 'evenkeel init [DIR] [flags]',
   example: 'evenkeel init manifests --balancer GkeGateway',
   flags: {
@@ -24,10 +25,16 @@ export const command: Command = {
     const [given = '.'] = args.positionals;
     const balancer = args.string('balancer') ?? 'TraefikIngress';
     const wayOut = 'Name a new folder: evenkeel init manifests';
-    const files = writeProject(given, starterFiles(balancer, STARTERS[balancer]), args, io, wayOut);
+    const files = writeProject(
+      given,
+      starterFiles(balancer, STARTERS[balancer], !WITHOUT_ROUTES.includes(balancer)),
+      args,
+      io,
+      wayOut,
+    );
     const lines = files.map(({ name, kept }) => `  ${kept ? 'kept ' : 'wrote'} ${name}\n`);
     io.stdout(
-      `A project for ${balancer} is in ${printable(given)}:\n${lines.join('')}\nThere, run: npm install && npm run synth && npm test\n`,
+      `A project for ${balancer} is in ${printable(given)}:\n${lines.join('')}\nThere, run: npm install && npm run synth && npm test\nTo add an app, write teams/NAMESPACE/NAME.yaml.\n`,
     );
     return Exit.OK;
   },

@@ -34,11 +34,9 @@ export class FolderOfApps {
     const charts = new Charts(scope, props.createNamespaces ?? false);
     this.listProgram();
     const wanted = this.read();
-    this.shared?.open(
-      charts,
-      wanted.filter((app) => this.shares(app)),
-    );
-    for (const app of wanted) this.build(charts, app);
+    const sharing = wanted.filter((app) => this.shares(app));
+    this.shared?.open(charts, sharing, this.faults);
+    for (const app of wanted.filter(({ file }) => !this.faults.has(file.file))) this.build(charts, app);
     for (const [{ file, allowFrom }, app] of this.built) if (allowFrom) this.admit(file, app, allowFrom);
   }
 

@@ -86,8 +86,10 @@ export class HostGuard {
     if (hosts && ![...patterns, ANY].some((pattern) => hosts.includes(pattern))) {
       return `${host} is not among the hosts that the platform team allows here: ${listOf(hosts, 'and') || 'none'}.`;
     }
-    const owners = patterns.map((pattern) => this.owners.get(pattern)).find(Boolean);
-    const rivals = owners?.includes(namespace) ? [] : patterns;
+    const grant = patterns.find((pattern) => this.owners.has(pattern)) ?? '';
+    const isOwner = this.owners.get(grant)?.includes(namespace);
+    // A wildcard that was given to the namespace does not give it a name that another is using.
+    const rivals = !isOwner ? patterns : grant === host ? [] : [host];
     const [other, its] = this.users.other([...rivals, `below ${host}`], namespace) ?? [];
     if (other === undefined) return undefined;
     const wayOut = `Use another, or ask the platform team to add it to namespaces.${namespace}.hosts.`;

@@ -18,6 +18,10 @@ const ADVICE: Readonly<Record<string, ((props: JsonObject) => PropAdvice) | unde
     prop: '',
     fix: 'Have a ChartNamespace make the Namespace, or set createNamespaces on the AppFiles. Otherwise label it yourself.',
   }),
+  'aws-webhook-takeover': () => ({
+    prop: 'balancer',
+    fix: 'On such a cluster, use AwsAlb or AwsNlb. If there is no such webhook, suppress this rule.',
+  }),
   'calls-stay-on-one-pod': ({ headless }) => ({ prop: 'headless', isChosen: headless === false }),
   'client-ip-per-node': ({ stickiness }) => ({
     prop: 'stickiness',

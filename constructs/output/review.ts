@@ -8,6 +8,7 @@ import type { Problem, Rule } from '../../engine/model/rule';
 import { validate } from '../../engine/validation/run';
 import { type Remark, remarkOf } from './remarks';
 import { messageOf, render } from './render';
+import { factsOf } from './scopes';
 import { duringSynthesis } from './synthesis';
 import { clustersOf, type ClusterTree, inDependencyOrder } from './tree';
 import { REGISTRY } from '../../engine/registry';
@@ -58,7 +59,8 @@ function tryRender(object: ApiObject, failures: string[]): JsonObject | undefine
   try {
     return render(object);
   } catch (error) {
-    failures.push(messageOf(error));
+    const source = object.node.scopes.map((scope) => factsOf(scope)?.source).find(Boolean);
+    failures.push(`${source ? `${source.file}:${source.lineOf([])}: ` : ''}${messageOf(error)}`);
     return undefined;
   }
 }

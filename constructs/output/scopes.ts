@@ -25,6 +25,8 @@ export interface ScopeFacts {
   readonly source?: Source;
   /** Whether it is an Entrance. */
   readonly isShared?: boolean;
+  /** Whether it is unfinished for a fault that an audit reports, so that findings on it would be noise. */
+  readonly isUnfinished?: () => boolean;
 }
 
 const facts = new WeakMap<IConstruct, ScopeFacts>();

@@ -30,6 +30,7 @@ export function clustersOf(root: IConstruct): ClusterTree[] {
     return cluster;
   };
   const visit = (construct: IConstruct, above: Position): void => {
+    if (factsOf(construct)?.isUnfinished?.()) return;
     const here = enter(construct, above, clusterNamed);
     if (ApiObject.isApiObject(construct)) here.objects?.push(construct);
     for (const child of construct.node.children) visit(child, here);

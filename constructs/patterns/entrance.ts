@@ -82,8 +82,9 @@ export class Entrance extends Construct {
     this.intent = this._plan.intent;
     this.balancerObjects = this.objects.list;
     this._kubernetesVersion = props.kubernetesVersion;
-    describeScope(this, { isShared: true });
-    this.node.addValidation({ validate: () => this.faults() });
+    const isUnfinished = (): boolean => this._isNamed && !this.routes.length;
+    describeScope(this, { isShared: true, isUnfinished });
+    this.node.addValidation({ validate: () => (isUnfinished() ? [] : this.faults()) });
   }
 
   /**
@@ -120,7 +121,6 @@ export class Entrance extends Construct {
   }
 
   private faults(): string[] {
-    if (!this.routes.length && this._isNamed) return [];
     if (!this.routes.length) return ['no app uses this Entrance. Pass it as `entrance` to one, or remove it.'];
     const { claims, featureLayers, hosts, balancer } = this._plan;
     const lost = redirectedHosts(featureLayers).filter((each) => !claims.redirects(each));

@@ -18,10 +18,12 @@ export interface Vendor {
   readonly dialects?: readonly Dialect[];
   /** Its kinds whose names other projects use too, each with the API groups in which it is this vendor's. */
   readonly sharedKinds?: Readonly<Record<string, readonly string[]>>;
-  /** For `evenkeel init`, by the name of each balancer class: the lines of the Platform's props beside `balancer`. */
+  /** For `evenkeel init`, by the name of each balancer class: the lines of the Platform's props; `balancer` may be left out. */
   readonly starters?: Readonly<Record<string, readonly string[]>>;
   /** Whether its balancer cannot be made without a `gatewayClassName`. */
   readonly needsGatewayClass?: boolean;
+  /** Those of its `starters` that serve one Service each, so that apps can share no Entrance. */
+  readonly withoutRoutes?: readonly string[];
   /** For `evenkeel import --to`: what its controller does unasked. */
   readonly habits?: Habits;
   /** The platforms whose plain LoadBalancer Services its readers read. */

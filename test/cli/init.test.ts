@@ -1,29 +1,35 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { GitOpsApp } from 'evenkeel';
+import { loadAll } from 'js-yaml';
 import { BALANCERS } from '../support/balancers';
+import { grownProject, STARTERS } from '../support/init-project';
 import { evenkeel, folderWith } from './support';
 
 const init = (cwd: string, ...more: string[]) =>
   evenkeel(['init', '--dependency', 'file:../evenkeel.tgz', ...more], { cwd });
 
-test.each(BALANCERS.map((balancer) => balancer.name))(
-  'the project for %s has no error and no warning',
-  async (name) => {
-    const cwd = folderWith({ 'team/README.md': 'Ours.' });
-    expect((await init(cwd, 'team', '--balancer', name)).code).toBe(0);
-    expect(readFileSync(join(cwd, 'team/README.md'), 'utf8')).toBe('Ours.');
-    expect(readFileSync(join(cwd, 'team/apps/platform.ts'), 'utf8')).toContain(`new ${name}()`);
+test('each balancer has a starter', () => {
+  expect(STARTERS).toEqual(expect.arrayContaining(BALANCERS.map(({ name }) => name)));
+});
 
-    const [{ production }, { web }] = ['platform', 'web'].map((file) =>
-      jest.requireActual(join(cwd, 'team/apps', file)),
-    );
-    const app = new GitOpsApp();
-    web(production(app));
-    expect(app.synthYaml()).toContain('www.example.com');
-    expect(app.check().filter((finding) => finding.severity !== 'info')).toEqual([]);
-  },
-);
+test.each(STARTERS)('the project for %s grows by one file, with its Namespaces and no warning', async (name) => {
+  const { app } = await grownProject(name);
+  expect(app.check().filter((finding) => finding.severity !== 'info')).toEqual([]);
+  const objects = loadAll(app.synthYaml()) as any[];
+  const named = (kind: string) => objects.filter((each) => each.kind === kind).map(({ metadata }) => metadata.name);
+  expect(named('Deployment').sort()).toEqual(['chat', 'web']);
+  expect(new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []))).toEqual(new Set(named('Namespace')));
+  expect(named('Gateway').length).toBeLessThan(2);
+  if (name === 'GkeGateway') expect(named('Gateway')).toEqual(['edge']);
+  if (name === 'GkeIngress') expect(named('Ingress')).toEqual(['edge', 'edge']);
+  if (name === 'AwsAlb') expect(app.synthYaml().match(/group.name: edge/g)).toHaveLength(named('Ingress').length);
+});
+
+test('keeps a README that is there', async () => {
+  const cwd = folderWith({ 'team/README.md': 'Ours.' });
+  expect((await init(cwd, 'team')).code).toBe(0);
+  expect(readFileSync(join(cwd, 'team/README.md'), 'utf8')).toBe('Ours.');
+});
 
 test('writes nothing where a file would be overwritten', async () => {
   const cwd = folderWith({ 'cdk8s.yaml': 'mine' });

@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Chart } from 'cdk8s';
 import * as evenkeel from 'evenkeel';
+import { grownProject, STARTERS } from '../support/init-project';
 import { parse, useAdmission } from './harness/admission';
 
 const { Certificate, Drain, GitOpsApp, PlainHttp, Stickiness, WebApp } = evenkeel;
@@ -110,4 +111,23 @@ test('control: a pod that runs as root is not admitted', async () => {
   container.securityContext = { ...container.securityContext, runAsUser: 0 };
   expect(await admission.ofObjects(objects)).toBe('');
   expect(await admission.ofPods(objects)).toMatch(/violates PodSecurity "restricted.*runAsUser=0/);
+});
+
+/** The output of a new project with one more file, in kubectl's order, and in namespaces that the server has never had. */
+async function firstApplyOf(balancer: string, suffix: string): Promise<any[]> {
+  const objects = parse(await admission.cluster.kubectl(['kustomize', (await grownProject(balancer)).dist]));
+  for (const { kind, metadata } of objects) metadata[kind === 'Namespace' ? 'name' : 'namespace'] += `-${suffix}`;
+  return objects;
+}
+
+const APPLY = ['apply', '--server-side', '--validate=strict', '-f', '-'];
+
+test.each(STARTERS)('the first apply of the project from `init` succeeds for %s', async (balancer) => {
+  const objects = await firstApplyOf(balancer, balancer.toLowerCase());
+  expect(await admission.cluster.tryKubectl(APPLY, objects)).toMatchObject({ status: 0 });
+});
+
+test('control: without its Namespaces, that apply fails', async () => {
+  const objects = (await firstApplyOf('TraefikIngress', 'control')).filter(({ kind }) => kind !== 'Namespace');
+  expect((await admission.cluster.tryKubectl(APPLY, objects)).stderr).toContain('"chat-control" not found');
 });

@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { folderWith } from '../cli/support';
+import { CHAT } from '../support/init-project';
 
 // Installs as a stranger would, outside the checkout. It needs the npm registry; the git URL has what is committed.
 
 const ROOT = join(__dirname, '../..');
-const { version, devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const env = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(
@@ -59,24 +60,56 @@ test('the package holds only the library, its types and what `init` copies', () 
     '.github/workflows/manifests.yml',
     'LICENSE',
     'README.md',
+    'app-file.schema.json',
     'package.json',
   ]);
   expect(files.filter((file) => /^lib\/(?!(constructs|engine|cli)\/.*\.(js|d\.ts|json)$)/.test(file))).toEqual([]);
   expect(files).toContain('lib/constructs/index.d.ts');
 });
 
+function write(folder: string, files: Record<string, string>) {
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+  }
+}
+
+/** By where Evenkeel came from. Installing takes most of the time, so each is installed once. */
+const teams = new Map<string, string>();
+
 describe.each([
-  ['the packed file', tarball],
-  ['a git URL', () => `git+file://${ROOT}`],
-])('installed from %s', (_, spec) => {
+  ['the packed file', ''],
+  ['a git URL', `--dependency git+file://${ROOT}`],
+])('the project from `init`, installed from %s', (source, flags) => {
+  let team: string;
   let project: string;
   beforeAll(() => {
-    project = folderWith({ ...PROGRAMS, 'package.json': '{ "private": true }' });
-    sh(project, `npm install --omit=optional ${spec()} typescript@${devDependencies.typescript}`);
+    const home = folderWith({});
+    sh(home, `npx --yes --package ${tarball()} evenkeel init team --balancer GkeGateway ${flags}`);
+    teams.set(source, (team = join(home, 'team')));
+    sh(team, 'npm install');
+    write((project = join(team, 'programs')), PROGRAMS);
   });
 
+  test('synthesizes and passes its test, at once and with one more file', () => {
+    sh(team, 'npm run synth && CI=true npm test');
+    write(team, { [CHAT.path]: CHAT.text });
+    expect(sh(team, 'npm run synth')).toMatch(/added +dist.production.teams-chat.k8s.yaml/);
+    sh(team, 'CI=true npm test && npx evenkeel check dist --fail-on warning');
+    const schema = /schema=(.*)/.exec(readFileSync(join(team, 'teams/web/web.yaml'), 'utf8'))![1];
+    expect(readFileSync(join(team, 'teams/web', schema), 'utf8')).toContain('longestRequest');
+  });
+
+  if (!flags) {
+    test('compiles, gives the same with `cdk8s synth`, and fails its test for a new app that loses traffic', () => {
+      sh(team, 'npx tsc && npx cdk8s synth && npx evenkeel synth --check');
+      write(team, { [CHAT.path]: `${CHAT.text}replicas: 1\n` });
+      expect(sh(team, 'npm test', 1)).toMatch(/teams.chat.chat.yaml[^]*single-replica/);
+    });
+  }
+
   test.each([
-    ['TypeScript', 'npx tsc --strict --module node16 --target es2022 main.ts && node main.js'],
+    ['TypeScript', 'npx tsc --ignoreConfig --strict --module node16 --target es2022 main.ts && node main.js'],
     ['CommonJS', 'node main.cjs'],
     ['ES modules', 'node main.mjs'],
   ])('the library synthesizes from %s', (_language, command) => {
@@ -98,26 +131,15 @@ describe.each([
   });
 });
 
-test('the project from `init` installs, synthesizes and passes its test at once', () => {
-  const home = folderWith({});
-  sh(home, `npx --yes --package ${tarball()} evenkeel init team --balancer GkeGateway`);
-  const team = join(home, 'team');
-  sh(team, 'npm install && npm run synth && CI=true npm test && npx tsc');
-  expect(readdirSync(join(team, 'dist/production'))).toEqual(['kustomization.yaml', 'web.k8s.yaml']);
-  expect(existsSync(join(team, 'test/__snapshots__/web.test.ts.snap'))).toBe(true);
-  sh(team, 'npx cdk8s synth && npx evenkeel synth --check && npx evenkeel check dist --fail-on warning');
-
-  const app = join(team, 'apps/web.ts');
-  writeFileSync(app, readFileSync(app, 'utf8').replace('8080', '8081'));
-  expect(sh(team, 'npm test', 1)).toContain('1 snapshot failed');
-});
-
-test('the project from `import` installs, synthesizes, and changes nothing for clients', () => {
+test('the project from `import` synthesizes, and changes nothing for clients', () => {
   const home = folderWith({});
   const live = `${ROOT}/test/fixtures/reports/nginx-sticky-annotations-do-nothing/good.yaml`;
   sh(home, `npx --yes --package ${tarball()} evenkeel import ${live} --out team`);
   const team = join(home, 'team');
-  sh(team, 'npm install && npm run synth && CI=true npm test && npx tsc');
+  const installed = teams.get('the packed file')!;
+  expect(readFileSync(join(team, 'package.json'), 'utf8')).toBe(readFileSync(join(installed, 'package.json'), 'utf8'));
+  symlinkSync(join(installed, 'node_modules'), join(team, 'node_modules'));
+  sh(team, 'npm run synth && CI=true npm test && npx tsc');
   expect(sh(team, `npx evenkeel diff ${live} dist --fail-on warning`)).toContain('pods-restart');
 });
 

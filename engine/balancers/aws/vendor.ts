@@ -12,6 +12,7 @@ import schemas from './schemas.json';
 
 const ARN = 'arn:aws:acm:us-east-1:111122223333:certificate/0a1b2c3d-1111-2222-3333-444455556666';
 const ACM = `certificate: Certificate.fromAcm('${ARN}'), // Put yours here.`;
+const GROUP = "balancer: new AwsAlb({ group: 'edge' }), // The Ingresses of a group share one ALB.";
 const SERVE = 'plainHttp: PlainHttp.SERVE, // This balancer cannot redirect.';
 
 const SPOT: SpotNodes = {
@@ -35,7 +36,8 @@ export const AWS: Vendor = {
   ],
   schemas,
   dialects: AWS_DIALECTS,
-  starters: { AwsClassicElb: [ACM, SERVE], AwsNlb: [ACM, SERVE], AwsAlb: [ACM], AwsAlbGateway: [ACM] },
+  starters: { AwsClassicElb: [ACM, SERVE], AwsNlb: [ACM, SERVE], AwsAlb: [GROUP, ACM], AwsAlbGateway: [ACM] },
+  withoutRoutes: ['AwsClassicElb', 'AwsNlb'],
   habits: AWS_HABITS,
   nodes: { spot: [SPOT] },
   sessionPersistence: 'ignoring',

@@ -16,5 +16,5 @@ export function plainServices(clouds: readonly ServiceProvider[]): Vendor {
     rules: providers.flatMap(({ rules }) => rules),
     changeRules: providers.flatMap(({ changeRules }) => changeRules),
   };
-  return { readers: [reader], serviceProviders: providers, starters: { [NAME]: [] } };
+  return { readers: [reader], serviceProviders: providers, starters: { [NAME]: [] }, withoutRoutes: [NAME] };
 }

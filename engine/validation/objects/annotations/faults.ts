@@ -1,6 +1,7 @@
 import { serviceType } from '../../../model/backend';
 import type { Cluster } from '../../../model/cluster';
 import { memoize, unique } from '../../../model/collections';
+import { isGenerated as isAppService } from '../../../model/declared';
 import type { Field, Manifest } from '../../../model/manifest';
 import { Severity } from '../../../model/rule';
 import { listOf, quote } from '../../../model/text';
@@ -158,6 +159,16 @@ function isReadFrom(kind: string, use: Use): boolean {
   return kind === POD_TEMPLATE ? kinds.includes('Pod') : kinds.includes(kind) || !kinds.length;
 }
 
+/** A generated Service has its balancer's keys even while another provider of that vendor serves it, as a canary's does. */
+function isKeptForSibling({ key, at, controllers }: Subject, uses: readonly Use[], { registry }: Cluster): boolean {
+  const vendor = registry.vendorOf(uses[0].catalog.balancer);
+  return (
+    isAppService(at.manifest) &&
+    controllers.paths.some(({ balancer }) => registry.vendorOf(balancer) === vendor) &&
+    severityOfForeign(at.manifest, key, controllers) === Severity.INFO
+  );
+}
+
 function judgeKnown(subject: Subject, all: readonly Use[], cluster: Cluster): Verdict {
   const { key, kind, at, controllers } = subject;
   const uses = preferOwn(all, controllers);
@@ -168,7 +179,7 @@ function judgeKnown(subject: Subject, all: readonly Use[], cluster: Cluster): Ve
   if (needsBalancer && !hasOwnBalancer(at.manifest) && !(own && controllers.known)) {
     return withoutBalancer(at.manifest, controllers);
   }
-  if (!own && controllers.known) return foreign(subject, uses);
+  if (!own && controllers.known) return isKeptForSibling(subject, uses, cluster) ? undefined : foreign(subject, uses);
   if (!placed.length) return misplaced(subject, uses);
   return unusable(subject, placed, cluster) ?? incomplete(subject, placed[0]);
 }

@@ -11,13 +11,13 @@ import {
   fact,
   type HealthCheck,
   type Listener,
-  type Timeout,
   type TrafficPath,
 } from '../../engine/model/traffic-path';
 import { usesWebSockets } from '../../engine/model/web-sockets';
 import { objectOf } from '../report/report';
 import { featureRows, matchRows, unreadRows } from './route-rows';
 import { type Row, row } from './rows';
+import { hopContextRows, overriddenRows, timeoutText } from './context-rows';
 
 /** One stage on the way from a client to a container. */
 export interface Stage {
@@ -33,7 +33,6 @@ const TARGETS = {
 };
 const PROTOCOLS = { HTTP: 'HTTP/1.1', HTTP2: 'HTTP/2', GRPC: 'gRPC', TCP: 'bytes, passed on unread' };
 const ENCRYPTION = { plain: 'plaintext', tls: 'TLS', passthrough: 'whatever the client sent' };
-const TIMEOUTS = { lifetime: 'for a whole request or WebSocket', idle: 'of silence', request: 'for a request' };
 const AFFINITY_SECONDS = 10800;
 
 /** The listener, the balancer and the Service, then one container for each workload behind it. */
@@ -42,7 +41,11 @@ export function stagesOf(path: TrafficPath, cluster: Cluster): Stage[] {
   const service = serviceStage(path, cluster);
   return path.route.internal
     ? [service, ...containers]
-    : [...routeStages(path.route, cluster, hopRows(path)), service, ...containers];
+    : [
+        ...routeStages(path.route, cluster, [...hopRows(path), ...hopContextRows(path, cluster)]),
+        service,
+        ...containers,
+      ];
 }
 
 /** The listener and the balancer. A route that the balancer answers by itself has no more. */
@@ -52,7 +55,17 @@ export function routeStages(route: Route, cluster: Cluster, ofHop: readonly Row[
   const unread = route.entry.kind === 'Service' ? [] : unreadRows(cluster.unread(route.entry), route.at);
   return [
     { role: 'Listener', name: listeners, rows: [] },
-    { role: 'Balancer', name, rows: [...matchRows(route), ...featureRows(route.features), ...ofHop, ...unread] },
+    {
+      role: 'Balancer',
+      name,
+      rows: [
+        ...matchRows(route),
+        ...featureRows(route.features),
+        ...ofHop,
+        ...overriddenRows(route.entry, cluster),
+        ...unread,
+      ],
+    },
   ];
 }
 
@@ -123,10 +136,6 @@ function affinityText({ kind, cookie }: Affinity, target?: keyof typeof TARGETS)
   if (kind === 'none') return kind;
   const means = kind === 'cookie' ? `cookie ${cookie?.name ?? ''}`.trimEnd() : 'by client address';
   return target === 'node' || target === 'service' ? `${means}, only as far as the ${target}` : means;
-}
-
-function timeoutText({ seconds, kind }: Timeout): string {
-  return seconds === Infinity ? 'none' : `${seconds} s ${TIMEOUTS[kind]}`;
 }
 
 function healthCheckText(check: HealthCheck | null): string {

@@ -7,6 +7,7 @@ import type { ManifestIndex } from './manifest-index';
 import { type Condition, type Link, type Match, type Outline, sharesOf } from './route';
 import { certificateInSecret } from './tls-secrets';
 import type { Listener } from './traffic-path';
+import { olderFirst } from './precedence';
 
 export const GATEWAY_GROUP = 'gateway.networking.k8s.io';
 
@@ -148,7 +149,7 @@ function listenersOf(index: ManifestIndex, attachments: readonly Attachment[], h
 export function policiesOfKind(kind: string): (index: ManifestIndex, target: Manifest | undefined) => Manifest[] {
   const byTarget = memoize((index: ManifestIndex) => {
     const policies = new Map<Manifest | undefined, Manifest[]>();
-    for (const policy of index.ofKind(kind)) {
+    for (const policy of olderFirst(index.ofKind(kind))) {
       for (const ref of targetRefsOf(policy)) {
         const target = index.find(ref.get('kind').string ?? '', ref.get('name').text, policy);
         if (target) append(policies, target, policy);

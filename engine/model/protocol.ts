@@ -48,6 +48,15 @@ export function portProtocol({ servicePort, targets }: Backend): Fact<AppProtoco
   return [named, probedProtocol(target)].find((each) => each?.value === AppProtocol.GRPC) ?? stated;
 }
 
+/**
+ * Whether a port needs HTTP/2, and so takes it from a balancer that offers it over TLS.
+ * @internal
+ */
+export function agreesToHttp2(backend: Backend): boolean {
+  const { value } = portProtocol(backend);
+  return value === AppProtocol.HTTP2 || value === AppProtocol.GRPC;
+}
+
 function probedProtocol(target: Target | undefined): Fact<AppProtocol> {
   const { container, number } = target ?? {};
   if (!container || number === undefined) return UNKNOWN;

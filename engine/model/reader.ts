@@ -1,13 +1,15 @@
 import type { Backend, ProxyListener } from './backend';
 import type { ChangeRule } from './change';
 import type { Cluster, Surroundings } from './cluster';
-import type { Manifest } from './manifest';
+import type { Field, Manifest } from './manifest';
 import type { ManifestIndex } from './manifest-index';
 import type { Contest } from './precedence';
 import type { Rule } from './rule';
 import type { Cloud } from './settings';
 import type { ReadRoute } from './route';
 import type { AnnotationCatalog } from './annotation-catalog';
+import type { Fact, TrafficPath } from './traffic-path';
+import type { Registry } from './vendor';
 
 /**
  * How sure a reader is that its controller acts on an object: the manifests or the user say so; only its annotations,
@@ -49,10 +51,33 @@ export interface BalancerReader {
   /** Where several objects set one thing, and which of them counts. Asked only if it has claimed something. */
   contests?(cluster: Cluster): readonly Contest[];
 
+  // These two are not in the routes, so the fields that they look at stay among those that are not understood.
+
+  /** Whether it starts each connection with the PROXY protocol's header. */
+  sendsProxyProtocol?(path: TrafficPath): Fact<boolean>;
+  /** Raised timeouts that do not limit the wait for a response, and only show how long the user means to allow. */
+  otherTimeouts?(path: TrafficPath): readonly { readonly seconds: number; readonly at: Field }[];
+
+  /** The ids under which rules for all balancers report on this one. Users suppress by them, so they stay. */
+  readonly keptIds?: KeptIds;
+
   /** Every annotation that its controller reads or writes. */
   readonly annotations: readonly AnnotationCatalog[];
 
   /** Rules for faults that only this balancer has. Two balancers may list the same rule object. */
   readonly rules: readonly Rule[];
   readonly changeRules: readonly ChangeRule[];
+}
+
+export interface KeptIds {
+  readonly grpcOverHttp1?: string;
+  readonly allowListAddress?: string;
+}
+
+export function readerOf(registry: Registry, balancer: string): BalancerReader | undefined {
+  return registry.vendorOf(balancer)?.readers.find(({ name }) => name === balancer);
+}
+
+export function keptId(registry: Registry, balancer: string, rule: keyof KeptIds): string | undefined {
+  return readerOf(registry, balancer)?.keptIds?.[rule];
 }

@@ -54,7 +54,6 @@ export type HopFacts = Pick<
   | 'release'
   | 'source'
   | 'timeouts'
-  | 'proxyProtocol'
 >;
 
 /** The way from a balancer to one backend. */

@@ -65,6 +65,8 @@ export interface Timeout {
   readonly name?: string;
   /** How to raise this one, as a sentence, if the balancer's `advice.timeout` does not say. */
   readonly advice?: string;
+  /** When it holds, if the input does not show that: `before release 2`. */
+  readonly onlyIf?: string;
 }
 
 /**
@@ -73,7 +75,12 @@ export interface Timeout {
  * @internal
  */
 export type Source =
-  | { readonly kind: 'network'; readonly ranges?: readonly string[] }
+  | {
+      readonly kind: 'network';
+      readonly ranges?: readonly string[];
+      /** Where more traffic comes from besides the fixed `ranges`, as a noun. */
+      readonly subnet?: string;
+    }
   | { readonly kind: 'client' }
   | {
       readonly kind: 'pods';
@@ -202,11 +209,6 @@ export interface TrafficPath {
    * @internal
    */
   readonly affinity: Fact<Affinity>;
-  /**
-   * Whether each connection starts with the PROXY protocol's header. Absent when that is not known.
-   * @internal
-   */
-  readonly proxyProtocol?: Fact<boolean>;
   /**
    * The timeout that strikes first.
    * @internal

@@ -3,7 +3,7 @@ import type { Field, Manifest } from '../../model/manifest';
 import { portNamesAndNumbers } from '../../model/rests-on';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import { listOf, quote } from '../../model/text';
-import type { TrafficPath } from '../../model/traffic-path';
+import { type Fact, fact, type TrafficPath, UNKNOWN } from '../../model/traffic-path';
 import { probedPort } from '../../model/workload';
 import { parseInteger } from '../shared/annotations';
 import { Aws, CLOUD_PROVIDER, CONTROLLER, SERVICE_PREFIX, setting } from './facts';
@@ -81,6 +81,16 @@ function proxyProtocolOf({ entry, balancer }: TrafficPath): Field | undefined {
     ? attributes
     : undefined;
 }
+
+export function sendsProxyProtocol(path: TrafficPath): Fact<boolean> {
+  const keys = path.entry.get('metadata', 'annotations').keys;
+  // These set it for single ports.
+  if (keys.some((key) => /proxy-protocol-per-target-group$|target-group-attributes\.\d+$/.test(key))) return UNKNOWN;
+  const at = proxyProtocolOf(path);
+  return fact(at !== undefined, at);
+}
+
+export const PROXY_PROTOCOL_ADVICE = `Annotate the Service with ${SERVICE_PREFIX}proxy-protocol: "*".`;
 
 /** Whether an HTTP check goes to a port that takes no traffic, and that answers a plain HTTP probe. */
 function asksStatusPort({ healthCheck: { value: check }, target, backend }: TrafficPath): boolean {

@@ -4,13 +4,14 @@ import { targetRefsOf } from '../../model/gateway-routes';
 import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import { matchesSelector } from '../../model/workload';
-import { POLICY, SECURITY_POLICY } from './facts';
+import { CLIENT_POLICY, POLICY, SECURITY_POLICY } from './facts';
+import { type Contest, hasOldest, olderFirst } from '../../model/precedence';
 
 function policiesIn(index: ManifestIndex): Manifest[] {
-  return [...index.ofKind(POLICY), ...index.ofKind(SECURITY_POLICY)];
+  return [POLICY, SECURITY_POLICY, CLIENT_POLICY].flatMap((kind) => olderFirst(index.ofKind(kind)));
 }
 
-type PolicyKind = typeof POLICY | typeof SECURITY_POLICY;
+type PolicyKind = typeof POLICY | typeof SECURITY_POLICY | typeof CLIENT_POLICY;
 
 /** The references to each target. One policy may name thousands, so its list is walked only once. */
 const references = memoize((index: ManifestIndex) =>
@@ -66,7 +67,38 @@ function policyOn(
   return ref?.manifest ?? selecting(index, kind, target);
 }
 
-/** The policies that of one kind that bear on one rule of a route. */
+/** Whether a route has several BackendTrafficPolicies for all of its rules, of which all but one are ignored. */
+export function hasRivalPolicies(index: ManifestIndex, route: Manifest): boolean {
+  const refs = references(index).get(route) ?? [];
+  return refs.filter((ref) => ref.manifest.kind === POLICY && !ref.get('sectionName').exists).length > 1;
+}
+
+/** The ClientTrafficPolicy of the first of a route's Gateways that has one. */
+export function clientPolicyOf(index: ManifestIndex, route: Manifest): Manifest | undefined {
+  if (!index.ofKind(CLIENT_POLICY).length) return undefined;
+  return attachmentsOf(index, route)
+    .map(({ gateway, listeners }) => gateway && policyOn(index, CLIENT_POLICY, gateway, listeners))
+    .find(Boolean);
+}
+
+/** Policies of one kind on one target are not merged. The target need not be in the input. */
+export function policyContests(index: ManifestIndex): Contest[] {
+  const targetOf = (ref: Field): string =>
+    ['kind', 'name', 'sectionName'].flatMap((key) => ref.get(key).text ?? []).join('/');
+  const refs = policiesIn(index).flatMap(targetRefsOf);
+  const rivals = groupBy(refs, (ref) => `${ref.manifest.kind} ${ref.manifest.namespace} ${targetOf(ref)}`);
+  return [...rivals.values()].map((same) => {
+    const policies = unique(same.map(({ manifest }) => manifest));
+    const [winner, ...losers] = policies.map((policy) => policy.get('spec'));
+    return {
+      ...{ setting: targetOf(same[0]), winner, losers, unsure: !hasOldest(policies) },
+      because: 'Envoy Gateway applies only the oldest policy on a target or, of two as old, the first by name',
+      fix: `Merge this policy into ${policies[0].label}.`,
+    };
+  });
+}
+
+/** The policies of one kind that bear on one rule of a route. */
 export class Policies {
   /** The BackendTrafficPolicies, with that of the first Gateway that has one. */
   static forTraffic(index: ManifestIndex, rule: Field): Policies {

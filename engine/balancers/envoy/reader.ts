@@ -2,8 +2,8 @@ import { attachmentsOf } from '../../model/gateway-parents';
 import { gatewayOutlines, ruleOf } from '../../model/gateway-routes';
 import type { Field } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
-import { AppProtocol } from '../../model/protocol';
-import { type Advice, type Affinity, type Fact, fact, type Timeout, UNKNOWN } from '../../model/traffic-path';
+import { agreesToHttp2, AppProtocol } from '../../model/protocol';
+import { type Advice, type Affinity, type Fact, fact, UNKNOWN } from '../../model/traffic-path';
 import type { BalancerReader } from '../../model/reader';
 import { type HopFacts, type Link, type Outline, routeOf } from '../../model/route';
 import { parseDuration } from '../shared/go-duration';
@@ -14,15 +14,14 @@ import {
   gatewayProtocol,
   type GatewaySigns,
   sessionPersistenceOf,
-  shortest,
-  timeoutAt,
 } from '../shared/proxy-gateway';
 import { CHANGE_RULES } from './changes';
 import { CONTROLLER, DEFAULT_CLASS, NAME, POLICY, RELEASE, SECURITY_POLICY } from './facts';
 import { featuresOf } from './features';
 import { foreignClass } from './foreign-class';
-import { hasPolicy, Policies } from './policies';
+import { hasPolicy, hasRivalPolicies, Policies, policyContests } from './policies';
 import { RULES } from './rules';
+import { timeoutsOf } from './timeouts';
 
 const SIGNS: GatewaySigns = {
   controller: CONTROLLER,
@@ -40,10 +39,10 @@ const ADVICE: Advice = {
   webSockets: `Remove requestBuffer from the ${POLICY}; if it has httpUpgrade, list the type websocket there.`,
   backendTls: 'Add a BackendTLSPolicy for the Service, with the host name and the CA of its certificate.',
   backendPlain: "Remove the Service's BackendTLSPolicy, or limit it to the TLS port with sectionName.",
+  http2: 'Set appProtocol: kubernetes.io/h2c on the Service port, or use a GRPCRoute.',
   podTargets: `Remove routingType from the ${POLICY}.`,
 };
 
-const DEFAULT_TIMEOUT: Timeout = { seconds: 15, kind: 'request' };
 const REHASHED = rehashed(
   "Have clients reconnect, or use sessionPersistence on the rule, which needs the Gateway API's experimental CRDs.",
 );
@@ -59,6 +58,7 @@ export const envoyGatewayReader: BalancerReader = {
         (link) => hopFacts(index, link),
       ),
     ),
+  contests: ({ index }) => policyContests(index),
   annotations: [],
   rules: [...RULES, foreignClass],
   changeRules: CHANGE_RULES,
@@ -79,20 +79,23 @@ function hopFacts(index: ManifestIndex, link: Link): HopFacts {
   const tls = backendTlsPolicy(index, link.backend);
   const keepAlive = parseDuration(policies.setting('timeout', 'http', 'connectionIdleTimeout')?.text);
   return {
-    protocol: protocolOf(link),
+    protocol: protocolOf(link, policies, tls),
     target: fact(direct ? 'pod' : 'service', routing),
     backendProtocol: fact(tls ? 'tls' : 'plain', tls),
-    affinity: persistenceOf(rule, link) ?? hashOf(policies),
-    timeout: timeoutOf(rule, policies),
+    // Stickiness that is lost with an ignored policy is no second fault.
+    affinity: persistenceOf(rule, link) ?? (hasRivalPolicies(index, link.entry) ? UNKNOWN : hashOf(policies)),
+    ...timeoutsOf(index, rule, policies),
     upgrades: upgradesOf(policies),
     healthCheck: policies.setting('healthCheck', 'active') ? UNKNOWN : fact(null),
     release: { ...RELEASE, ...(keepAlive && { keepAlive }), ...(!direct && { pinsConnections: true }) },
   };
 }
 
-function protocolOf(link: Link): Fact<AppProtocol> {
+function protocolOf(link: Link, policies: Policies, tls: Field | undefined): Fact<AppProtocol> {
+  if (policies.setting('useClientProtocol')?.boolean) return UNKNOWN;
   const at = link.backend.servicePort?.get('appProtocol');
-  return at?.string === 'grpc' ? fact(AppProtocol.GRPC, at) : gatewayProtocol(link);
+  const stated = at?.string === 'grpc' ? fact(AppProtocol.GRPC, at) : gatewayProtocol(link);
+  return tls && !stated.at && agreesToHttp2(link.backend) ? fact(AppProtocol.HTTP2, tls) : stated;
 }
 
 /** The persistence cookie takes the matched path as its own, and has no other attributes. */
@@ -119,18 +122,6 @@ function hashOf(policies: Policies): Fact<Affinity> {
     ttlSeconds: parseDuration(at.get('cookie', 'ttl').text) || undefined,
   };
   return fact({ kind: 'cookie', ...REHASHED, cookie }, at);
-}
-
-function timeoutOf(rule: Field, policies: Policies): Fact<Timeout> {
-  const inPolicy = (key: string, kind: Timeout['kind']): Fact<Timeout> | undefined => {
-    const at = policies.setting('timeout', 'http', key);
-    return at && timeoutAt(at, kind);
-  };
-  const onRule = shortest(['request', 'backendRequest'].map((key) => timeoutAt(rule.get('timeouts', key), 'request')));
-  const usual = rule.manifest.kind === 'GRPCRoute' ? UNKNOWN : fact(DEFAULT_TIMEOUT);
-  const request = onRule ?? inPolicy('requestTimeout', 'request') ?? usual;
-  const stream = [inPolicy('streamIdleTimeout', 'idle'), inPolicy('maxStreamDuration', 'lifetime')];
-  return shortest([request, ...stream]) ?? request;
 }
 
 function upgradesOf(policies: Policies): Fact<boolean> {

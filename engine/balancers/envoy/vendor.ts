@@ -3,6 +3,7 @@ import { ENVOY_DIALECT } from './dialect';
 import { WITH_CERT_MANAGER } from '../shared/starters';
 import { envoyGatewayReader } from './reader';
 import schemas from './schemas.json';
+import { ENVOY_PROXY } from './facts';
 
 const GROUPS = ['gateway.envoyproxy.io'];
 
@@ -10,6 +11,7 @@ export const ENVOY: Vendor = {
   readers: [envoyGatewayReader],
   schemas,
   sharedKinds: { BackendTrafficPolicy: GROUPS, ClientTrafficPolicy: GROUPS, SecurityPolicy: GROUPS },
+  proxy: ENVOY_PROXY,
   starters: { EnvoyGateway: WITH_CERT_MANAGER },
   sessionPersistence: 'installing',
   dialects: [ENVOY_DIALECT],

@@ -18,6 +18,7 @@ const STICKY = `Set ${PREFIX}lb-method: ip_hash or, with NGINX Plus, nginx.com/s
 const ADVICE: Advice = {
   stickiness: STICKY,
   webSockets: `List the Service in the Ingress's ${PREFIX}websocket-services.`,
+  http2: `List the Service in the Ingress's ${PREFIX}grpc-services, and turn http2 on in the ConfigMap.`,
   backendTls: `List the Service in the Ingress's ${PREFIX}ssl-services.`,
   backendPlain: `Remove the Service from ${PREFIX}ssl-services.`,
 };

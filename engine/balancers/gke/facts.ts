@@ -1,7 +1,15 @@
 import { refuse } from '../../model/errors';
 import type { RouteIntent } from '../../model/intent';
 import type { Field, JsonObject } from '../../model/manifest';
-import { type Affinity, type Fact, fact, type HealthCheck, type Release, type Timeout } from '../../model/traffic-path';
+import {
+  type Affinity,
+  type Fact,
+  fact,
+  type HealthCheck,
+  type Release,
+  type Source,
+  type Timeout,
+} from '../../model/traffic-path';
 import { speaksHttp2 } from '../shared/streams';
 
 /** What a Google Cloud application load balancer does, whether an Ingress or a Gateway made it. */
@@ -64,6 +72,10 @@ export function googleSources({ regional }: GoogleBalancer, proxySubnet?: string
     );
   }
   return [...GOOGLE_RANGES, ...(proxySubnet ? [proxySubnet] : [])].map((cidr) => ({ ipBlock: { cidr } }));
+}
+
+export function readSource({ regional }: GoogleBalancer): Source {
+  return { kind: 'network', ranges: GOOGLE_RANGES, subnet: regional ? 'the proxy-only subnet' : undefined };
 }
 
 export function readTimeout({ classic }: GoogleBalancer, timeoutSec: Field | undefined): Fact<Timeout> {

@@ -6,13 +6,16 @@ import { type Rule, Severity } from '../../model/rule';
 import { type Advice, type Affinity, type Fact, fact, type Listener, UNKNOWN } from '../../model/traffic-path';
 import type { BalancerReader } from '../../model/reader';
 import type { AnnotationCatalog } from '../../model/annotation-catalog';
-import { AppProtocol } from '../../model/protocol';
+import { agreesToHttp2, AppProtocol } from '../../model/protocol';
 import { type HopFacts, type Link, routeOf } from '../../model/route';
 import { commaList, parseBoolean, unchecked } from '../shared/annotations';
 import { parseDuration } from '../shared/go-duration';
 import { hasAnnotationUnder } from '../shared/ingress';
 import { claimProxyIngress, rehashed, webListeners } from '../shared/proxy';
 import { UNKNOWN_HOP } from '../shared/unknown';
+import type { ManifestIndex } from '../../model/manifest-index';
+import { serviceOverIngress } from '../../model/precedence';
+import { configured } from './controller';
 
 const NAME = 'HaproxyIngress';
 const PREFIX = 'haproxy.org/';
@@ -27,7 +30,9 @@ const ADVICE: Advice = {
   stickiness: STICKY,
   timeout: TIMEOUT,
   backendTls: `Annotate the Service with ${PREFIX}server-ssl: "true".`,
-  backendPlain: `Remove ${PREFIX}server-ssl and ${PREFIX}server-ca.`,
+  backendPlain: `Remove ${PREFIX}server-ssl and ${PREFIX}server-ca. For gRPC without TLS, set ${PREFIX}server-proto: h2.`,
+  http2: `Annotate the Service with ${PREFIX}server-proto: h2.`,
+  http1: `Give this port a Service and an Ingress that have no ${PREFIX}server-proto.`,
 };
 
 /** HAProxy reads a bare number as milliseconds. */
@@ -99,9 +104,9 @@ function listenersOf(link: Link): Listener[] {
   return webListeners(redirects ? 'redirects' : tls ? 'serves' : 'only');
 }
 
-function hopFacts(link: Link): HopFacts {
+function hopFacts(index: ManifestIndex, link: Link): HopFacts {
   const [timeout, passthrough, ssl, version] = ['timeout-server', 'ssl-passthrough', 'server-ssl', 'server-proto'].map(
-    (key) => option(link, key),
+    (key) => option(link, key) ?? configured(index, key),
   );
   const base = { ...UNKNOWN_HOP, affinity: affinityOf(link), upgrades: fact(true) };
   if (parseBoolean(passthrough?.text)) {
@@ -110,7 +115,10 @@ function hopFacts(link: Link): HopFacts {
   const tls = parseBoolean(ssl?.text) ? ssl : (option(link, 'server-ca') ?? option(link, 'server-crt'));
   return {
     ...base,
-    protocol: fact(version?.text === 'h2' ? AppProtocol.HTTP2 : AppProtocol.HTTP, version),
+    protocol:
+      version?.text === 'h2' || (tls && agreesToHttp2(link.backend))
+        ? fact(AppProtocol.HTTP2, version ?? tls)
+        : fact(AppProtocol.HTTP, version),
     backendProtocol: fact(tls ? 'tls' : 'plain', tls),
     timeout: fact({ seconds: secondsIn(timeout?.text) ?? 50, kind: 'request' }, timeout),
   };
@@ -158,7 +166,15 @@ export const haproxyIngressReader: BalancerReader = {
   },
   read: (ingress, { index }) =>
     ingressOutlines(index, ingress).map((each) =>
-      routeOf(each, { listeners: listenersOf(each.hops[0]), features: accessOf(ingress), advice: ADVICE }, hopFacts),
+      routeOf(each, { listeners: listenersOf(each.hops[0]), features: accessOf(ingress), advice: ADVICE }, (link) =>
+        hopFacts(index, link),
+      ),
+    ),
+  contests: (cluster) =>
+    serviceOverIngress(
+      cluster.pathsOf(NAME),
+      ['timeout-server', 'server-ssl', 'server-proto', 'load-balance', 'ssl-passthrough'],
+      (manifest, key) => setting(key, manifest) ?? manifest.annotation(PREFIX + key),
     ),
   annotations: [catalog(PREFIX), catalog('haproxy.com/')],
   rules: [redirectPort],

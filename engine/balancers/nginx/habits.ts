@@ -1,6 +1,5 @@
-import { memoize } from '../../model/collections';
 import type { Habits, Unasked } from '../../model/habits';
-import type { Field, Manifest } from '../../model/manifest';
+import type { Field } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import type { Route } from '../../model/route';
 import { fact } from '../../model/traffic-path';
@@ -9,6 +8,7 @@ import { commaList, parseBoolean, parseInteger } from '../shared/annotations';
 import { PREFIX } from './facts';
 import { bytesIn } from './feature-reader';
 import { isOn, isServedByTraefik, settingFor } from './settings';
+import { configMaps } from './controller';
 
 const YEAR = 31536000;
 /** The ConfigMap's keys that keep clients out of every Ingress. */
@@ -17,13 +17,6 @@ const GLOBAL_SNIPPETS = ['http-snippet', 'server-snippet', 'location-snippet'];
 /** They change how a login looks or how fast it is, and not who passes. */
 const HARMLESS = /^(auth-(realm|cache-.*|keepalive.*)|limit-.*|proxy-ssl-.*|ssl-.*|cors-.*)$/;
 const SETS_RESPONSE_HEADER = /^(more_set_headers|more_clear_headers|add_header)\s/;
-
-/** The controller's own settings, by the names that its chart and its manifests give them. */
-const configMaps = memoize((index: ManifestIndex): Manifest[] =>
-  index
-    .ofKind('ConfigMap')
-    .filter(({ name }) => /(ingress-nginx|nginx-ingress)(-\w+)?-controller$|^nginx-configuration$/.test(name)),
-);
 
 /** Which Ingresses each of several controllers serves is in their flags, so a key of any counts for all. */
 function globalSetting(index: ManifestIndex, key: string): Field | undefined {

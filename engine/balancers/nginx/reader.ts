@@ -19,6 +19,7 @@ import { featuresOf, wwwRedirects } from './feature-reader';
 import { hostsOf, isPatternHost, pathOf } from './paths';
 import { RULES } from './rules';
 import { isOn, isServedByTraefik, type Setting, settingFor } from './settings';
+import { inEffect, nginxContests } from './precedence';
 
 const SIGNS = { controller: /ingress-nginx|azure\.com\/nginx/, className: DEFAULT_CLASS, prefix: PREFIX };
 
@@ -29,6 +30,8 @@ const ADVICE: Advice = {
   webSockets: `Remove ${PREFIX}proxy-http-version and ${PREFIX}connection-proxy-header from the Ingress.`,
   backendTls: `Annotate the Ingress with ${PREFIX}backend-protocol: HTTPS.`,
   backendPlain: `Remove ${PREFIX}backend-protocol from the Ingress, or set it to HTTP.`,
+  http2: `Set ${PREFIX}backend-protocol: GRPC (GRPCS if the pod speaks TLS), on an Ingress that has only the gRPC paths.`,
+  http1: `Move this path to an Ingress that has no ${PREFIX}backend-protocol: GRPC.`,
   podTargets: `Remove ${PREFIX}service-upstream from the Ingress.`,
 };
 
@@ -45,6 +48,14 @@ export const nginxIngressReader: BalancerReader = {
     const routes = ingressOutlines(index, ingress).flatMap((outline) => routesOf(index, outline));
     return [...routes, ...wwwRedirects(index, routes)];
   },
+  contests: nginxContests,
+  otherTimeouts: ({ entry, timeout }) =>
+    (timeout.at ? [] : ['proxy-send-timeout', 'proxy-connect-timeout']).flatMap((key) => {
+      const at = entry.annotation(PREFIX + key);
+      const seconds = parseInteger(at.text);
+      return seconds ? [{ seconds, at }] : [];
+    }),
+  keptIds: { grpcOverHttp1: 'nginx-grpc-over-http1', allowListAddress: 'nginx-allow-list-address' },
   annotations: [NGINX_ANNOTATIONS],
   rules: [...RULES, ...CANARY_RULES],
   changeRules: [],
@@ -105,7 +116,7 @@ function routeFacts(index: ManifestIndex, outline: Outline): RouteFacts {
 }
 
 function hopFacts(index: ManifestIndex, link: Link, main: Manifest): HopFacts {
-  const setting = settingFor(link.entry, main);
+  const setting = inEffect(index, main, settingFor(link.entry, main), link);
   const onTraefik = isServedByTraefik(index, main);
   const passthrough = isOn(setting, 'ssl-passthrough') ? setting('ssl-passthrough') : undefined;
   const via = ['service-upstream', 'ssl-passthrough'].find((key) => isOn(setting, key));
@@ -134,7 +145,7 @@ const hostsWithTls = memoize((index: ManifestIndex) => {
 });
 
 function listenersOf(index: ManifestIndex, { entry, hosts }: Outline): Listener[] {
-  const setting = settingFor(entry);
+  const setting = inEffect(index, entry, settingFor(entry));
   const own = entry.get('spec', 'tls').items.length > 0;
   const tls = own || hosts.some((host) => hostsWithTls(index).has(host));
   // A forced redirect with no certificate means that a balancer in front ends TLS.

@@ -3,9 +3,7 @@ import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import { type Rule, Severity } from '../../model/rule';
 import { nearest, quote } from '../../model/text';
-import { allowListAddress } from '../shared/client-address-rule';
 import { isGlob } from '../shared/glob-paths';
-import { grpcOverHttp1 } from '../shared/grpc';
 import { hasAnnotationUnder } from '../shared/ingress';
 import { LITERAL_PATH, NAME, PREFIX, SOURCE } from './facts';
 import { hiddenPath } from './hidden-path';
@@ -152,31 +150,6 @@ const tlsWithoutHost: Rule = {
   },
 };
 
-/** Any of these, under any prefix, sets the protocol or is reported as a failed attempt to. */
-const SETS_PROTOCOL = /backend-?protocol$|grpc-backend$|ssl-passthrough$|-snippet$/;
-
-const grpc = grpcOverHttp1({
-  prefix: 'nginx',
-  balancer: NAME,
-  controller: 'ingress-nginx',
-  source: `${SOURCE}/docs/examples/grpc/README.md`,
-  fix: `Set ${PREFIX}backend-protocol: GRPC (GRPCS if the pod speaks TLS), on an Ingress that has only the gRPC paths.`,
-  speaksHttp1: ({ entry }) =>
-    [...entry.get('metadata', 'annotations').stringMap].every(
-      ([key, value]) => !SETS_PROTOCOL.test(key) || /^(https?|false)$/i.test(value),
-    ),
-});
-
-const TOLD = ['use-proxy-protocol', 'use-forwarded-headers', 'enable-real-ip'].map((key) => configured(key, 'true'));
-
-const allowList = allowListAddress({
-  prefix: 'nginx',
-  controller: 'ingress-nginx',
-  balancers: [NAME],
-  image: /ingress-nginx\/controller/,
-  isTold: (index) => TOLD.some((isSet) => isSet(index)),
-});
-
 export const RULES: readonly Rule[] = [
   cookieOnPattern,
   cookieWithoutAffinity,
@@ -184,8 +157,6 @@ export const RULES: readonly Rule[] = [
   patternAsPrefix,
   rewriteDropsPath,
   tlsWithoutHost,
-  grpc,
   hiddenPath,
   overlap,
-  allowList,
 ];

@@ -4,7 +4,6 @@ import type { ManifestIndex } from '../../model/manifest-index';
 import { AppProtocol, portProtocol } from '../../model/protocol';
 import { type Rule, Severity } from '../../model/rule';
 import type { TrafficPath } from '../../model/traffic-path';
-import { allowListAddress } from '../shared/client-address-rule';
 import { TRAEFIK_SOURCE, traefikAnnotation, traefikHasFlag } from './facts';
 import { crdReference } from './ingress/facts';
 import { entryOf } from './services';
@@ -102,16 +101,4 @@ const sharedName: Rule = {
   },
 };
 
-const hasProxyProtocol = traefikHasFlag(/^--entrypoints\.[\w-]+\.proxyprotocol\./m);
-
-export const FEATURE_RULES: readonly Rule[] = [
-  bufferedResponses,
-  sharedName,
-  allowListAddress({
-    prefix: 'traefik',
-    controller: 'Traefik',
-    balancers: READERS,
-    image: /(^|[/-])traefik([:@]|$)/,
-    isTold: (index, list) => list.get('ipStrategy').exists || hasProxyProtocol(index),
-  }),
-];
+export const FEATURE_RULES: readonly Rule[] = [bufferedResponses, sharedName];

@@ -5,10 +5,12 @@ import { traefikIngressReader } from './ingress/reader';
 import { traefikGatewayReader } from './gateway/reader';
 import { traefikRouteReader } from './ingress-route/reader';
 import schemas from './schemas.json';
+import { TRAEFIK_PROXY } from './proxy';
 
 export const TRAEFIK: Vendor = {
   readers: [traefikIngressReader, traefikGatewayReader, traefikRouteReader],
   schemas,
+  proxy: TRAEFIK_PROXY,
   starters: { TraefikIngress: WITH_CERT_MANAGER, TraefikGateway: WITH_CERT_MANAGER },
   classWords: ['traefik'],
   sessionPersistence: 'ignoring',

@@ -40,7 +40,7 @@ const wrongProtocol: Rule = {
   severity: Severity.ERROR,
   summary: "The balancer's health check speaks TLS to a plaintext port, or the reverse.",
   explanation:
-    'Such a check never passes. What the port speaks is taken from its probes and its name, or else guessed from its number.',
+    'Such a check never passes. What the port speaks is taken from its probes and its names, and never from its number alone.',
   source: SOURCE,
   check: eachPath((path, cluster) => {
     const check = path.healthCheck.value;
@@ -50,7 +50,7 @@ const wrongProtocol: Rule = {
     const [target] = path.backend.targets;
     const fixed = target && checkedPort(path, target);
     const port = check.port === 'serving' ? (servingProtocol(path) ?? asUnsecured(path)) : fixed && protocolAt(fixed);
-    if (!port || port.tls === (check.protocol !== 'HTTP')) return undefined;
+    if (!port || port.byNumber || port.tls === (check.protocol !== 'HTTP')) return undefined;
     return {
       at: path.healthCheck.at ?? path.at,
       severity: port.sure ? errorUnlessInferred(path) : Severity.WARNING,

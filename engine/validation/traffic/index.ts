@@ -25,6 +25,10 @@ import { sidecarStopsFirst } from './sidecars';
 import { STICKINESS_RULES } from './stickiness';
 import { TARGET_PORT_RULES } from './target-ports';
 import { WEB_SOCKET_RULES } from './web-sockets';
+import { allowListAddress } from './allow-lists';
+import { settingOverridden } from './overridden';
+import { mismatch } from './protocols';
+import { timeoutCutShort } from './timeouts';
 
 /** The rules that judge the way from a listener to a container, on any balancer. */
 export const TRAFFIC_RULES: readonly Rule[] = [
@@ -54,4 +58,8 @@ export const TRAFFIC_RULES: readonly Rule[] = [
   ...GATEWAY_PERMISSION_RULES,
   ...GATEWAY_TLS_RULES,
   ...NETWORK_POLICY_RULES,
+  allowListAddress(),
+  mismatch,
+  settingOverridden,
+  timeoutCutShort,
 ];

@@ -33,7 +33,7 @@ const plainToTls: Rule = {
   summary: 'The balancer sends plaintext to a port that expects TLS.',
   explanation:
     'A balancer that ends TLS forwards plaintext unless it is told to encrypt again. What the port expects is taken from ' +
-    'its probes and its name, or else guessed from its number.',
+    'its probes and its names. Its number alone gives only a note.',
   source: SOURCE,
   check: eachPath((path) => {
     const port = protocolMismatch(path);
@@ -52,7 +52,7 @@ const tlsToPlain: Rule = {
   severity: Severity.ERROR,
   summary: 'The balancer sends TLS to a port that expects plaintext.',
   explanation:
-    'The handshake fails, and so does each request. What the port expects is taken from its probes, or else guessed from its name or number.',
+    'The handshake fails, and so does each request. What the port expects is taken from its probes and its names. Its number alone gives only a note.',
   source: SOURCE,
   check: eachPath((path) => {
     const port = protocolMismatch(path);
@@ -99,7 +99,8 @@ function expectsTlsOn80({ listeners }: TrafficPath): boolean {
   return listeners.some(({ port, protocol }) => port === 80 && (protocol === 'HTTPS' || protocol === 'TLS'));
 }
 
-function severityOf(path: TrafficPath, { sure }: PortProtocol): Severity {
+function severityOf(path: TrafficPath, { sure, byNumber }: PortProtocol): Severity {
+  if (byNumber) return Severity.INFO;
   return sure && path.backendProtocol.value !== 'passthrough' ? errorUnlessInferred(path) : Severity.WARNING;
 }
 

@@ -10,8 +10,10 @@ export interface PortProtocol {
   readonly tls: boolean;
   /** A clause, such as `it is named "https"`. */
   readonly evidence: string;
-  /** False for a guess from a number, or from a name as common as `http`. */
+  /** False for a guess, as from a name as common as `http`. */
   readonly sure: boolean;
+  /** Whether only its number suggests it, which is too little for a warning. */
+  readonly byNumber?: boolean;
 }
 
 export interface HttpProbe {
@@ -21,7 +23,8 @@ export interface HttpProbe {
   readonly tls: boolean;
 }
 
-const TLS_NAME = /(^|[-/])(https|tls|ssl|wss|websecure)(-|$)/i;
+const PROBES = ['readiness', 'startup', 'liveness'];
+const TLS_NAME = /(^|[-/])(https|tls|ssl|wss|grpcs|websecure)(-|$)/i;
 const PLAIN_NAME = /(^|[-/])(http|ws|h2c)(-|$)/i;
 const BY_NUMBER = new Map([
   [443, true],
@@ -31,7 +34,7 @@ const BY_NUMBER = new Map([
 ]);
 
 export const httpProbesOf = memoize((container: Field): readonly HttpProbe[] => {
-  return ['readiness', 'startup', 'liveness'].flatMap((kind) => {
+  return PROBES.flatMap((kind) => {
     const get = container.get(`${kind}Probe`, 'httpGet');
     if (!get.exists) return [];
     const tls = get.get('scheme').string === 'HTTPS';
@@ -39,12 +42,29 @@ export const httpProbesOf = memoize((container: Field): readonly HttpProbe[] => 
   });
 });
 
-/** What a port of a workload speaks. A probe that passes proves it; a name or a number suggests it. */
-export function protocolAt({ workload, number, declared }: Target): PortProtocol | undefined {
-  const probes = runningContainers(workload.pod).flatMap(httpProbesOf);
-  const probe = probes.find(({ port }) => port !== undefined && port === number);
-  if (!probe) return guess(declared?.get('name').string, number);
-  return { tls: probe.tls, evidence: `its ${probe.kind} probe uses ${probe.tls ? 'HTTPS' : 'plain HTTP'}`, sure: true };
+/** The HTTP probe that asks a port. It shows that the port answers HTTP/1.1. */
+export function httpProbeAt({ workload, number }: Target): HttpProbe | undefined {
+  return runningContainers(workload.pod)
+    .flatMap(httpProbesOf)
+    .find(({ port }) => port !== undefined && port === number);
+}
+
+/** The kind of the gRPC probe that asks a port. The kubelet makes that call without TLS. */
+export function grpcProbeAt({ container, number }: Target): string | undefined {
+  if (!container || number === undefined) return undefined;
+  return PROBES.find((kind) => probedPort(container, container.get(`${kind}Probe`, 'grpc')) === number);
+}
+
+/** What a port of a workload speaks. A probe that passes proves it; a name suggests it. */
+export function protocolAt(target: Target): PortProtocol | undefined {
+  const probe = httpProbeAt(target);
+  if (probe) {
+    const evidence = `its ${probe.kind} probe uses ${probe.tls ? 'HTTPS' : 'plain HTTP'}`;
+    return { tls: probe.tls, evidence, sure: true };
+  }
+  const grpc = grpcProbeAt(target);
+  if (grpc) return { tls: false, evidence: `its ${grpc} probe uses gRPC without TLS`, sure: true };
+  return guess(target.declared?.get('name').string, target.number);
 }
 
 /** What the port that a path reaches speaks, even if the input has no workload. */
@@ -56,18 +76,32 @@ export function servingProtocol({ backend: { servicePort, targets }, entry }: Tr
     : typeof port === 'string'
       ? guess(port)
       : guess(undefined, port);
-  // Where the Service is the balancer, its port's name and appProtocol describe the listener, not the pod.
-  if (ofPod || entry.kind === 'Service') return ofPod;
-  const key = ['appProtocol', 'name'].find((each) => TLS_NAME.test(servicePort.get(each).string ?? ''));
-  if (!key) return undefined;
-  return { tls: true, evidence: `the Service port's ${key} is ${quote(servicePort.get(key).string)}`, sure: false };
+  if (ofPod && !ofPod.byNumber) return ofPod;
+  // Where the Service is the balancer, its port's name and appProtocol describe the listener, and can only back a number up.
+  const tls = ofPod?.tls ?? (entry.kind === 'Service' ? undefined : true);
+  if (tls === undefined) return undefined;
+  const isNamed = (each: Field, key: string): boolean => (tls ? TLS_NAME : PLAIN_NAME).test(each.get(key).string ?? '');
+  const ports = tls ? [servicePort] : servicePort.manifest.get('spec', 'ports').items;
+  for (const each of ports.filter((other) => targetPortOf(other) === port)) {
+    const key = ['appProtocol', 'name'].find((one) => isNamed(each, one));
+    const number = each.get('port').number;
+    if (key) {
+      const evidence = `the ${key} of Service port ${number} is ${quote(each.get(key).string)}`;
+      return { tls, evidence: ofPod ? `its number suggests so, and ${evidence}` : evidence, sure: false };
+    }
+    if (number === 80 && each.value !== servicePort.value) {
+      return { tls, evidence: 'port 80 of the Service leads to it too', sure: false };
+    }
+  }
+  return ofPod;
 }
 
 function guess(name = '', number?: number): PortProtocol | undefined {
   const numbered = BY_NUMBER.get(number ?? 0);
   const named = TLS_NAME.test(name) || (PLAIN_NAME.test(name) ? false : undefined);
   if (named === undefined) {
-    return numbered === undefined ? undefined : { tls: numbered, evidence: 'its number suggests so', sure: false };
+    if (numbered === undefined) return undefined;
+    return { tls: numbered, evidence: 'only its number suggests so', sure: false, byNumber: true };
   }
   return numbered === !named ? undefined : { tls: named, evidence: `it is named ${quote(name)}`, sure: named };
 }

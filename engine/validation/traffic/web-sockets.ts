@@ -1,7 +1,9 @@
 import { errorUnlessInferred } from '../../model/cluster';
 import { Declared } from '../../model/declared';
 import { type Rule, Severity } from '../../model/rule';
-import type { Timeout } from '../../model/traffic-path';
+import { frontsOf } from '../../model/proxy';
+import type { Settings } from '../../model/settings';
+import type { Timeout, TrafficPath } from '../../model/traffic-path';
 import { usesWebSockets, type WebSocketUse } from '../../model/web-sockets';
 import { Topic } from './already-reported';
 import { eachPath, sentences } from './each-path';
@@ -42,12 +44,16 @@ const cut: Rule = {
     "Timeouts default to what suits short requests. Some limit a socket's whole life, so that pings do not help; others " +
     `limit silence, or the wait for a long poll. socket.io needs more than ${PING_SECONDS} s.`,
   source: 'https://socket.io/docs/v4/using-multiple-nodes/',
-  check: eachPath((path, { settings }) => {
-    const timeout = path.timeout.value;
-    if (!timeout || timeout.seconds > SHORT_LIFE_SECONDS || path.upgrades.value === false) return undefined;
+  check: eachPath((path, cluster) => {
+    const { settings } = cluster;
+    // Where the route states a timeout, the rule that compares timeouts speaks of the balancer before its proxy.
+    const hops = path.timeout.at ? [path] : [path, ...frontsOf(cluster, path)];
+    const cutter = hops.find((hop) => cutsWebSockets(path, hop, settings));
+    const timeout = cutter?.timeout.value;
+    if (!timeout) return undefined;
     const use = usesWebSockets(path, settings);
-    if (!use.value || timeout.seconds > tooShort(timeout, use)) return undefined;
-    const limit = `${timeout.seconds} s${path.timeout.at ? '' : ", the balancer's default timeout"}`;
+    const whose = cutter === path ? "the balancer's default timeout" : `the default timeout of ${cutter.entry.label}`;
+    const limit = `${timeout.seconds} s${cutter.timeout.at ? '' : `, ${whose}`}`;
     const to = `to Service/${path.backend.name}`;
     const message = {
       lifetime: `Every WebSocket ${to}, busy or not, is closed after ${limit}.`,
@@ -55,12 +61,20 @@ const cut: Rule = {
       request: `Long polls ${to}, which WebSocket libraries such as socket.io start with, are cut after ${limit}.`,
     }[timeout.kind];
     return {
-      at: path.timeout.at ?? path.at,
+      at: cutter.timeout.at ?? cutter.at,
       message: sentences(message, assumption(use)),
-      fix: sentences(path.advice.timeout ?? "Raise the balancer's timeout to 3600 s.", denial(use)),
+      fix: sentences(cutter.advice.timeout ?? "Raise the balancer's timeout to 3600 s.", denial(use)),
     };
   }, Topic.TIMEOUT),
 };
+
+/** Whether the timeout of a hop, the path's own or one before it, is too short for the path's WebSockets. */
+export function cutsWebSockets(path: TrafficPath, hop: TrafficPath, settings: Settings): boolean {
+  const timeout = hop.timeout.value;
+  if (!timeout || timeout.seconds > SHORT_LIFE_SECONDS || path.upgrades.value === false) return false;
+  const use = usesWebSockets(path, settings);
+  return use.value === true && timeout.seconds <= tooShort(timeout, use);
+}
 
 function tooShort({ kind }: Timeout, { polls }: WebSocketUse): number {
   if (kind === 'lifetime') return SHORT_LIFE_SECONDS;

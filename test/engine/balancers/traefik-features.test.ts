@@ -179,7 +179,11 @@ describe('rules', () => {
     expect([about('192.0.2.0/24'), about('10.0.0.0/8')]).toEqual([[], ['info']]);
     expect(about('192.0.2.0/24', ...installed({}))).toEqual(['warning']);
     expect(about('10.0.0.0/8', ...installed({ externalTrafficPolicy: 'Local' }))).toEqual([]);
-    expect(about('10.0.0.0/8', ...installed({}, '--entryPoints.web.proxyProtocol.insecure'))).toEqual([]);
+    // The PROXY protocol helps only if the balancer sends it.
+    const [traefik, front] = installed({}, '--entryPoints.web.proxyProtocol.insecure');
+    expect(about('10.0.0.0/8', traefik, front)).toEqual(['warning']);
+    front.metadata.annotations = { 'example.com/uses-proxyprotocol': 'true' };
+    expect(about('10.0.0.0/8', traefik, front)).toEqual([]);
     const told = synthChat({ balancer: new TraefikIngress({ seesClientAddress: true }), allowCidrs: ['10.0.0.0/8'] });
     expect(reported('traefik-allow-list-address', told.objects)).toEqual([]);
   });

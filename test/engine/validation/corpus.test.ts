@@ -48,26 +48,59 @@ const CAUSES: Record<string, string> = {
   'rollout-downtime-while-canary-gets-nothing': 'rollout-weight-ignored',
   'service-has-no-endpoints': 'target-port-unknown',
   'traefik-sticky-cookie-missing': 'annotation-misplaced',
+  'alb-504-once-network-policy-is-applied': 'network-policy-blocks-balancer',
+  'alb-protocol-version-annotation-has-no-effect': 'setting-overridden',
+  'envoy-grpc-reset-with-protocol-error': 'protocol-mismatch',
+  'envoy-long-poll-504-at-five-minutes': 'timeout-cut-short',
+  'gke-internal-websockets-die-after-30s-of-silence': 'websocket-timeout',
+  'haproxy-grpc-backend-unreachable': 'tls-to-plaintext-port',
+  'nginx-504-despite-allow-policy': 'network-policy-blocks-balancer',
+  'nginx-allow-list-locks-everyone-out': 'nginx-allow-list-address',
+  'nginx-hash-stickiness-ignored-on-second-host': 'setting-overridden',
 };
+
+/** Where a rule finds faults of several causes: what its finding must say. */
+const SAYS: Record<string, RegExp> = {
+  'alb-504-once-network-policy-is-applied': /addresses in the VPC; only an ipBlock/,
+  'alb-protocol-version-annotation-has-no-effect': /"HTTP2" is ignored: a Service.s annotation comes before/,
+  'envoy-grpc-reset-with-protocol-error': /speaks HTTP.1.1.*appProtocol: kubernetes.io.h2c/,
+  'envoy-long-poll-504-at-five-minutes': /allows 900 s.*default stream idle timeout is 300 s/,
+  'gke-internal-websockets-die-after-30s-of-silence': /silent for 30 s.*timeoutSec/,
+  'haproxy-grpc-backend-unreachable': /gRPC without TLS.*server-ssl.*server-proto: h2/,
+  'nginx-504-despite-allow-policy': /podSelector with no namespaceSelector/,
+  'nginx-allow-list-locks-everyone-out': /a node's address.*externalTrafficPolicy: Local/,
+  'nginx-hash-stickiness-ignored-on-second-host': /upstream-hash-by.*share one upstream/,
+};
+
+/** Envoy Gateway 1.0 mended this fault, and the report's files show no version, so it gets a note. */
+const NOTED = ['envoy-long-poll-504-at-five-minutes'];
 
 /** This report's cure turns on Traefik's cookie beside a plain sleep, which does lose requests. */
 const STILL_AT_FAULT: Record<string, string[]> = { 'traefik-sticky-cookie-missing': ['sticky-clients-not-drained'] };
 
-/** Both files of this report leave TLS to an entry point that they do not show. */
-const IN_BOTH: Record<string, string[]> = { 'rollout-downtime-while-canary-gets-nothing': ['traefik-no-tls-router'] };
+/** Other faults, which both files of a report have. */
+const IN_BOTH: Record<string, string[]> = {
+  'rollout-downtime-while-canary-gets-nothing': ['traefik-no-tls-router'],
+  'envoy-long-poll-504-at-five-minutes': ['drain-outlasts-autoscaler'],
+  'gke-internal-websockets-die-after-30s-of-silence': ['shutdown-delay-too-short', 'stickiness-missing'],
+};
 
 describe.each(readdirSync(join(FIXTURES, 'reports')))('report %s', (name) => {
-  test('bad.yaml gets one error or warning, about its fault and on its object', () => {
-    const { object, alsoAcceptable } = JSON.parse(read('reports', name, 'case.json'));
-    const findings = findingsIn('reports', name, 'bad.yaml').filter(matters);
-    expect(findings.map(({ rule }) => rule)).toEqual([CAUSES[name], ...(IN_BOTH[name] ?? [])]);
-    expect([object, ...alsoAcceptable]).toContain(`${findings[0].kind}/${findings[0].name}`);
+  const { object, alsoAcceptable, flags = [] } = JSON.parse(read('reports', name, 'case.json'));
+  const settings = flags.includes('--websockets') ? { webSockets: true } : {};
+  const findingsOf = (file: string) => validate(manifestsOf(read('reports', name, file)), settings).findings;
+
+  test('bad.yaml gets one finding about its cause, on its object', () => {
+    const findings = findingsOf('bad.yaml').filter((each) => matters(each) || each.rule === CAUSES[name]);
+    expect(findings.map(({ rule }) => rule).sort()).toEqual([CAUSES[name], ...(IN_BOTH[name] ?? [])].sort());
+    const cause = findings.find(({ rule }) => rule === CAUSES[name])!;
+    expect(matters(cause)).toBe(!NOTED.includes(name));
+    expect([object, ...alsoAcceptable]).toContain(`${cause.kind}/${cause.name}`);
+    if (SAYS[name]) expect(`${cause.message} ${cause.fix}`).toMatch(SAYS[name]);
   });
 
   test('good.yaml gets neither that rule nor a false alarm', () => {
-    const findings = findingsIn('reports', name, 'good.yaml').filter(
-      (each) => matters(each) || each.rule === CAUSES[name],
-    );
-    expect(findings.map(({ rule }) => rule)).toEqual(STILL_AT_FAULT[name] ?? IN_BOTH[name] ?? []);
+    const findings = findingsOf('good.yaml').filter((each) => matters(each) || each.rule === CAUSES[name]);
+    expect(findings.map(({ rule }) => rule).sort()).toEqual(STILL_AT_FAULT[name] ?? IN_BOTH[name] ?? []);
   });
 });

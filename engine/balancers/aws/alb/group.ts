@@ -17,7 +17,7 @@ export const SIGNS: IngressSigns = {
 };
 
 /** The fields of IngressClassParams that override annotations. */
-const PARAMS = new Map([
+export const PARAMS = new Map([
   ['scheme', ['scheme']],
   ['target-type', ['targetType']],
   ['ssl-redirect', ['sslRedirectPort']],

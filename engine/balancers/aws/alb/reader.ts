@@ -26,6 +26,7 @@ import { LISTENER_RULES } from './listener-rules';
 import { albTarget, targetSetting } from './routes';
 import { ROUTE_RULES } from './rules';
 import { affinityOf } from './target-group';
+import { albContests } from './precedence';
 
 const ADVICE: Advice = {
   stickiness: `Set ${ALB_PREFIX}target-type: ip, and add ${STICKY}=true,${STICKY_TYPE}=lb_cookie to ${ALB_PREFIX}target-group-attributes.`,
@@ -34,6 +35,8 @@ const ADVICE: Advice = {
   healthCheck: `Set ${ALB_PREFIX}healthcheck-path, and if need be healthcheck-port and healthcheck-protocol, to what the readiness probe asks.`,
   backendTls: `To encrypt, set ${ALB_PREFIX}backend-protocol: HTTPS.`,
   backendPlain: `For plaintext, set ${ALB_PREFIX}backend-protocol: HTTP.`,
+  http2: `Annotate the Service with ${ALB_PREFIX}backend-protocol-version: GRPC (HTTP2 if it is not gRPC), and serve it on HTTPS listeners only.`,
+  http1: `Give this port a Service of its own, with ${ALB_PREFIX}backend-protocol-version: HTTP1.`,
   podTargets: `Set ${ALB_PREFIX}target-type: ip.`,
   drain: `Set ${DRAIN} in ${ALB_PREFIX}target-group-attributes.`,
 };
@@ -71,6 +74,7 @@ function hopFacts(link: Link, member: Member, surroundings: Surroundings): HopFa
   return {
     protocol: fact(protocol, version),
     target,
+    source: { kind: 'network' },
     backendProtocol: backendProtocolOf(link),
     affinity: affinityOf(attributes),
     timeout: idle === undefined ? UNKNOWN : fact({ seconds: idle, kind: 'idle' }, idleAt),
@@ -119,6 +123,8 @@ export const awsAlbReader: BalancerReader = {
       ),
     );
   },
+  contests: albContests,
+  keptIds: { grpcOverHttp1: 'alb-grpc-over-http1' },
   annotations: [ALB_ANNOTATIONS],
   rules: [...LISTENER_RULES, ...ROUTE_RULES, ipv6Only, ...CONTROLLER_RULES],
   changeRules: ALB_CHANGE_RULES,

@@ -10,7 +10,6 @@ import { CROSS_ZONE, flag, readAttributes, STICKY, STICKY_TYPE } from '../attrib
 import { healthPortName } from '../controller-rules';
 import { slowHealthCheck } from '../service-rules';
 import { rootOnlyProblems } from '../../shared/glob-paths';
-import { grpcOverHttp1 } from '../../shared/grpc';
 import { APP_COOKIE_NAME } from './facts';
 import { annotationOf } from './group';
 import { actionOf, targetSetting, usesAction } from './routes';
@@ -182,19 +181,9 @@ const healthCheckTimeout: Rule = {
   },
 };
 
-const grpc = grpcOverHttp1({
-  prefix: 'alb',
-  balancer: Aws.ALB,
-  controller: 'the ALB',
-  source: 'Application Load Balancer guide: Target groups, Protocol version',
-  fix: `Annotate the Service with ${ALB_PREFIX}backend-protocol-version: GRPC, and serve it on HTTPS listeners only.`,
-  speaksHttp1: (path) => (targetSetting(path, 'backend-protocol-version').text ?? 'HTTP1') === 'HTTP1',
-});
-
 export const ROUTE_RULES: readonly Rule[] = [
   pathWildcard,
   pathShadowed,
-  grpc,
   healthPortName('ALB', (path) => targetSetting(path, 'healthcheck-port')),
   actionMissing,
   weightInvalid,

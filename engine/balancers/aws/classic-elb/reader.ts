@@ -11,7 +11,7 @@ import { CLOUD_PROVIDER_ADVICE, CLOUD_PROVIDER_RULES } from '../cloud-provider';
 import { cloudProviderAffinity, internalIgnored } from '../cloud-provider';
 import { hasNodePort, nodeDelay, PLAIN_PORT_80 } from '../service';
 import { portableService } from '../portable-service';
-import { SERVICE_RULES } from '../service-rules';
+import { PROXY_PROTOCOL_ADVICE, sendsProxyProtocol, SERVICE_RULES } from '../service-rules';
 import { acmCertificate } from '../certificates';
 import { sourceRangesOf } from '../../shared/layer4';
 import { CLASSIC_ANNOTATIONS } from './annotations';
@@ -24,6 +24,7 @@ const FRONTS: Record<string, Listener['protocol']> = { http: 'HTTP', https: 'HTT
 const ADVICE: Advice = {
   ...CLOUD_PROVIDER_ADVICE,
   plainPort80: PLAIN_PORT_80,
+  proxyProtocol: PROXY_PROTOCOL_ADVICE,
   timeout: `Raise ${SERVICE_PREFIX}connection-idle-timeout, to "3600" for WebSockets; the most is ${IDLE.most}.`,
   webSockets: `Set ${SERVICE_PREFIX}backend-protocol to tcp (ssl if the pod speaks TLS), or use an ALB.`,
   healthCheck:
@@ -59,6 +60,7 @@ function hopFacts({ at: port }: Link): HopFacts {
       ? fact(listener.front.startsWith('http') ? AppProtocol.HTTP : AppProtocol.TCP, protocolAt)
       : UNKNOWN,
     target: fact('node'),
+    source: { kind: 'network' },
     backendProtocol: listener ? fact(sent, protocolAt) : UNKNOWN,
     affinity: cloudProviderAffinity(service),
     timeout: idle === undefined ? UNKNOWN : fact({ seconds: idle, kind: 'idle' }, idleAt),
@@ -75,6 +77,7 @@ export const awsClassicElbReader: BalancerReader = {
   claim: (entry, surroundings) => claimService(Aws.CLASSIC, entry, surroundings),
   read: (service, { index }) =>
     serviceOutlines(index, service).map((each) => routeOf(each, routeFacts(each.at), hopFacts)),
+  sendsProxyProtocol,
   annotations: [CLASSIC_ANNOTATIONS],
   rules: [...CLASSIC_RULES, ...CLOUD_PROVIDER_RULES, ...SERVICE_RULES, portableService],
   changeRules: [listenerRemade, internalIgnored, typeChanged],

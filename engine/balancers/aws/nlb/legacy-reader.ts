@@ -9,7 +9,7 @@ import { CLOUD_PROVIDER_ADVICE, CLOUD_PROVIDER_RULES } from '../cloud-provider';
 import { cloudProviderAffinity, internalIgnored } from '../cloud-provider';
 import { isLocal, NLB_ADVICE, NLB_IDLE, nlbBackendProtocol, nlbListener, NODE_CHECK } from '../service';
 import { nodeDelay, serviceHealthCheck } from '../service';
-import { SERVICE_RULES } from '../service-rules';
+import { sendsProxyProtocol, SERVICE_RULES } from '../service-rules';
 import { acmCertificate } from '../certificates';
 import { sourceRangesOf } from '../../shared/layer4';
 import { LEGACY_NLB_ANNOTATIONS } from './annotations';
@@ -45,6 +45,7 @@ export const awsLegacyNlbReader: BalancerReader = {
       ),
     );
   },
+  sendsProxyProtocol,
   annotations: [LEGACY_NLB_ANNOTATIONS],
   rules: [...CLOUD_PROVIDER_RULES, ...SERVICE_RULES],
   changeRules: [internalIgnored, typeChanged],

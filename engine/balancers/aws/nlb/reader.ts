@@ -15,7 +15,7 @@ import { controllerChangeRules } from '../controller-changes';
 import { CONTROLLER_RULES } from '../controller-rules';
 import { isLocal, NLB_ADVICE, NLB_IDLE, nlbBackendProtocol, nlbListener, NODE_CHECK } from '../service';
 import { nodeDelay, serviceHealthCheck } from '../service';
-import { SERVICE_RULES } from '../service-rules';
+import { PROXY_PROTOCOL_ADVICE, sendsProxyProtocol, SERVICE_RULES } from '../service-rules';
 import { acmCertificate } from '../certificates';
 import { sourceRangesOf } from '../../shared/layer4';
 import { NLB_ANNOTATIONS } from './annotations';
@@ -28,6 +28,7 @@ const ATTRIBUTES = `${SERVICE_PREFIX}target-group-attributes`;
 const ADVICE: Advice = {
   ...NLB_ADVICE,
   stickiness: `With ip targets and TCP listeners, add ${STICKY}=true,${STICKY_TYPE}=source_ip to ${ATTRIBUTES}. For a cookie, use an ALB.`,
+  proxyProtocol: PROXY_PROTOCOL_ADVICE,
   timeout: `Set ${SERVICE_PREFIX}listener-attributes.TCP-PORT: ${IDLE_TIMEOUT}=3600. A TLS listener is fixed at ${NLB_IDLE.usual} s, so ping more often than that.`,
   podTargets: `Set ${SERVICE_PREFIX}nlb-target-type: ip.`,
   drain: `Set ${DRAIN} in ${ATTRIBUTES}.`,
@@ -92,6 +93,7 @@ export const awsNlbReader: BalancerReader = {
       return routeOf(outline, { listeners, certificate, features, advice: ADVICE }, () => ({
         protocol: fact(AppProtocol.TCP),
         target,
+        source: { kind: (flag(attributes, PRESERVE_CLIENT_IP) ?? target.value !== 'pod') ? 'client' : 'network' },
         backendProtocol: nlbBackendProtocol(port, 'controller'),
         affinity: affinityOf(port, attributes, target),
         timeout: timeoutOf(port),
@@ -101,6 +103,7 @@ export const awsNlbReader: BalancerReader = {
       }));
     });
   },
+  sendsProxyProtocol,
   annotations: [NLB_ANNOTATIONS],
   rules: [...NLB_RULES, ...CONTROLLER_RULES, ...SERVICE_RULES],
   changeRules: [...controllerChangeRules('NLB', describeNlb), typeChanged],

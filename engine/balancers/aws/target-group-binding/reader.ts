@@ -24,8 +24,10 @@ function hopFacts(binding: Manifest): HopFacts {
     return { ...UNKNOWN_HOP, target: fact('node', type), release: { delay: NODE_PORT_DELAY, pinsConnections: true } };
   }
   const isNlb = /^(TCP|TLS|UDP)/.test(binding.get('spec', 'targetGroupProtocol').string ?? '');
+  // An NLB may keep the client's address, so any range may be the right one.
+  const source = { kind: 'client' } as const;
   const release = isNlb ? POD_RELEASE : { delay: LET_GO_SECONDS };
-  return { ...UNKNOWN_HOP, target: type.string === 'ip' ? fact('pod', type) : UNKNOWN, release };
+  return { ...UNKNOWN_HOP, target: type.string === 'ip' ? fact('pod', type) : UNKNOWN, release, source };
 }
 
 /** A Service's pods in the target group of a balancer that is made elsewhere, so little else is known of the route. */

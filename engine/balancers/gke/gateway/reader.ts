@@ -21,13 +21,13 @@ import { type Link, type Outline, routeOf } from '../../../model/route';
 import { commaList } from '../../shared/annotations';
 import { gatewayProtocol } from '../../shared/proxy-gateway';
 import {
-  GOOGLE_RANGES,
   GOOGLE_RELEASE,
   type GoogleBalancer,
   HASH_MOVES,
   httpCheck,
   isTlsProtocol,
   readAffinity,
+  readSource,
   readTimeout,
 } from '../facts';
 import { GKE_GATEWAY, healthPortMoved, spotPods } from '../rules';
@@ -59,6 +59,7 @@ const advice: Advice = {
     'HealthCheckPolicy',
   ),
   backendTls: TLS_ADVICE,
+  http2: 'Set appProtocol: kubernetes.io/h2c on the Service port, or HTTP2 if the pod serves TLS.',
   backendPlain: 'Set appProtocol: HTTP on the Service port.',
   drain: inPolicy('connectionDraining.drainingTimeoutSec: 60'),
 };
@@ -90,7 +91,7 @@ export const gkeGatewayReader: BalancerReader = {
             affinity,
             target: fact('pod'),
             upgrades: fact(true),
-            source: { kind: 'network', ranges: GOOGLE_RANGES },
+            source: readSource(balancer),
           };
         },
       ),

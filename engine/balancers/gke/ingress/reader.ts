@@ -14,12 +14,12 @@ import { commaList } from '../../shared/annotations';
 import { probedHost } from '../../shared/health-check';
 import {
   GKE_GROUP,
-  GOOGLE_RANGES,
   GOOGLE_RELEASE,
   type GoogleBalancer,
   httpCheck,
   isTlsProtocol,
   readAffinity,
+  readSource,
   readTimeout,
 } from '../facts';
 import { asksForPodBackends, hasGkeAnnotation, NEG, NEG_KEYS, POD_BACKENDS } from '../annotations';
@@ -49,6 +49,7 @@ const advice: Advice = {
   timeout: TIMEOUT_ADVICE,
   healthCheck: HEALTH_ADVICE,
   backendTls: TLS_ADVICE,
+  http2: `Set this port to "HTTP2" in the Service's ${Key.APP_PROTOCOLS} annotation; the pod must then serve TLS.`,
   backendPlain: `Set this port to "HTTP" in the Service's ${Key.APP_PROTOCOLS} annotation.`,
   podTargets: `Annotate the Service with ${NEG}: '${POD_BACKENDS}'.`,
   drain: DRAIN_ADVICE,
@@ -140,7 +141,7 @@ function readBackend(index: ManifestIndex, balancer: GoogleBalancer, backend: Ba
     protocol: http2 ? fact(AppProtocol.HTTP2, http2) : fact(AppProtocol.HTTP),
     target,
     upgrades: fact(true),
-    source: { kind: 'network', ranges: GOOGLE_RANGES },
+    source: readSource(balancer),
     backendProtocol: servicePort ? readProtocol(servicePort) : UNKNOWN,
     affinity: known
       ? readAffinity(balancer, affinity?.get('affinityType'), affinity?.get('affinityCookieTtlSec').number)

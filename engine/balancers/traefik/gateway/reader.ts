@@ -42,6 +42,7 @@ const ADVICE: Advice = {
     'Add a BackendTLSPolicy for the Service, or set scheme: https and a serversTransport in a TraefikService.',
   backendPlain:
     'Use Service port 80 named http, with no https appProtocol, scheme or BackendTLSPolicy. Traefik speaks TLS to port 443 and to a port whose name starts with https.',
+  http2: 'Set appProtocol: kubernetes.io/h2c on the Service port, or use a GRPCRoute.',
   podTargets: `Remove ${PREFIX}${NATIVE_LB} from the Service, and nativeLB and nodePortLB from the TraefikService.`,
 };
 
@@ -58,6 +59,7 @@ const ANNOTATIONS: AnnotationCatalog = {
 
 export const traefikGatewayReader: BalancerReader = {
   name: NAME,
+  keptIds: { allowListAddress: 'traefik-allow-list-address' },
   claim: (entry, { index }) => claimGateway(entry, index, SIGNS),
   read: (entry, { index }) =>
     gatewayOutlines(index, entry, (ref) => weightedEntries(index, ref)).map((outline) =>

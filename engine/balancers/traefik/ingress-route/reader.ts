@@ -22,6 +22,7 @@ const ADVICE: Advice = {
   timeout: TRAEFIK_TIMEOUT_ADVICE,
   backendTls: `Set scheme: https and a serversTransport in ${ENTRY}.`,
   backendPlain: `Set scheme: http in ${ENTRY}. Traefik speaks TLS to port 443 and to a port whose name starts with https.`,
+  http2: `Set scheme: h2c in ${ENTRY}.`,
   podTargets: `Remove nativeLB and nodePortLB from ${ENTRY}.`,
 };
 
@@ -38,6 +39,7 @@ const ANNOTATIONS: AnnotationCatalog = {
 
 export const traefikRouteReader: BalancerReader = {
   name: 'TraefikIngressRoute',
+  keptIds: { allowListAddress: 'traefik-allow-list-address' },
   entryKinds: ['IngressRoute'],
   claim: ({ kind, group }) => (kind === 'IngressRoute' && group.startsWith('traefik.') ? 'stated' : undefined),
   read: (entry, { index }) => entry.get('spec', 'routes').items.flatMap((rule) => routesOf(index, rule)),

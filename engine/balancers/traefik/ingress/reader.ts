@@ -33,11 +33,14 @@ const ADVICE: Advice = {
   timeout: TRAEFIK_TIMEOUT_ADVICE,
   backendTls: `Annotate the Service with ${TRAEFIK_PREFIX}${Key.SCHEME}: https, and name a ServersTransport that accepts the pod's certificate in ${Key.TRANSPORT}.`,
   backendPlain: `Use Service port 80 named http, or annotate the Service with ${TRAEFIK_PREFIX}${Key.SCHEME}: http. Traefik speaks TLS to port 443 and to a port whose name starts with https.`,
+  http2: `Annotate the Service with ${TRAEFIK_PREFIX}${Key.SCHEME}: h2c. It counts for all ports, so HTTP/1.1 ports need another Service.`,
+  http1: `Give this port a Service of its own, with no ${TRAEFIK_PREFIX}${Key.SCHEME}.`,
   podTargets: `Remove the annotations ${TRAEFIK_PREFIX}${Key.NATIVE_LB} and ${Key.NODE_PORT_LB} from the Service.`,
 };
 
 export const traefikIngressReader: BalancerReader = {
   name: NAME,
+  keptIds: { grpcOverHttp1: 'traefik-grpc-over-http1', allowListAddress: 'traefik-allow-list-address' },
   claim: (entry, surroundings) => claimProxyIngress(entry, surroundings, SIGNS),
   read: (ingress, { index }) => ingressOutlines(index, ingress).map((outline) => readRoute(index, outline)),
   annotations: [TRAEFIK_ANNOTATIONS],

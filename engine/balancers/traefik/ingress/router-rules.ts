@@ -2,7 +2,6 @@ import type { Cluster } from '../../../model/cluster';
 import { ingressLinks } from '../../../model/ingress-routes';
 import type { Manifest } from '../../../model/manifest';
 import { type Problem, type Rule, Severity } from '../../../model/rule';
-import { grpcOverHttp1 } from '../../shared/grpc';
 import { enabledSection, TRAEFIK_PREFIX, TRAEFIK_SOURCE, traefikAnnotation, traefikHasFlag } from '../facts';
 import { Key, NAME } from './facts';
 import { entryPointRedirects, plainTwinOpen } from './plain-twin';
@@ -108,21 +107,4 @@ const noPlainRouter: Rule = {
   },
 };
 
-const grpc = grpcOverHttp1({
-  prefix: 'traefik',
-  balancer: NAME,
-  controller: 'Traefik',
-  source: SOURCE,
-  fix: `Annotate the Service with ${TRAEFIK_PREFIX}${Key.SCHEME}: h2c. It counts for all ports, so HTTP/1.1 ports need another Service.`,
-  // Over TLS, HTTP/2 is negotiated.
-  speaksHttp1: ({ backendProtocol: { value, at } }) => value === 'plain' && at?.text?.toLowerCase() !== 'h2c',
-});
-
-export const ROUTER_RULES: readonly Rule[] = [
-  noTlsRouter,
-  noTlsEntryPoint,
-  noPlainRouter,
-  plainTwinOpen,
-  splitOpen,
-  grpc,
-];
+export const ROUTER_RULES: readonly Rule[] = [noTlsRouter, noTlsEntryPoint, noPlainRouter, plainTwinOpen, splitOpen];

@@ -5,12 +5,14 @@ import { REFUSAL_CASES } from './refusals';
 import { ROUTE_CASES } from './routes';
 import { STICKINESS_CASES } from './stickiness';
 import { WIRING_CASES } from './wiring';
+import { HOP_CASES } from './hops';
 
 export const CASES = [
   ...STICKINESS_CASES,
   ...DRAIN_CASES,
   ...NODE_CASES,
   ...PORT_CASES,
+  ...HOP_CASES,
   ...WIRING_CASES,
   ...ROUTE_CASES,
   ...REFUSAL_CASES,

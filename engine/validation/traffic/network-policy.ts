@@ -42,7 +42,7 @@ const shutOut: Rule = {
   check: eachTarget((path, target, cluster) => {
     const policies = policiesOf(cluster.index, target.workload);
     const served = target.proxy?.port ?? target.number;
-    if (!policies.length || served === undefined) return undefined;
+    if (!policies.length || served === undefined || path.route.internal) return undefined;
     const checked = path.target.value === 'pod' ? path.healthCheck.value?.port : undefined;
     const ports = typeof checked === 'number' ? [served, checked] : [served];
     return ports.map((port) => faultAt(path, target, port, policies, cluster)).find(Boolean);

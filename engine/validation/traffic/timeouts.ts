@@ -116,6 +116,7 @@ function problemOf({ path, allowance, limit }: Cut, cluster: Cluster): Problem |
   return {
     at: limit.at ?? (isOwn && allowance.at.manifest === path.entry ? allowance.at : frontPlace(limit.path)),
     restsOn: [allowance.at],
+    paths: [limit.path],
     severity: onlyIf || (generated && !isOwn) ? Severity.INFO : undefined,
     extent: allowance.seconds - seconds,
     message: `${nameOf(allowance.at)} allows ${allowance.seconds} s, but ${onlyIf ? `${onlyIf} ` : ''}${cutter}. ${requests}.`,

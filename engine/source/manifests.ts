@@ -59,5 +59,5 @@ function lacks(value: JsonObject, key: string): string {
   const cause = `This manifest has no usable ${key}, so kubectl refuses it.`;
   if (Object.hasOwn(value, key)) return `${cause} Replace ${quote(value[key])} with the ${key} as text.`;
   const typo = nearest(key, Object.keys(value));
-  return `${cause} ${typo ? `Rename ${quote(typo)} to ${key}.` : `Add ${key}.`}`;
+  return `${cause} ${typo ? `Rename ${quote(typo)} to ${key}.` : `Add ${key}, with no indent.`}`;
 }

@@ -109,12 +109,13 @@ function claimant(entry: Manifest, surroundings: Surroundings): [BalancerReader,
   return surest && [readers[claims.indexOf(surest)], surest];
 }
 
-/** The platform that the manifests agree on. Of the kinds of AWS cluster, the one with the most in it stands for all. */
-function inferPlatform({ readers }: Registry, index: ManifestIndex): Cloud | undefined {
+/** The platform that the manifests agree on. Of one vendor's platforms, the fullest stands for all. */
+function inferPlatform({ readers, vendors }: Registry, index: ManifestIndex): Cloud | undefined {
   const seen = new Set<Cloud | undefined>();
   for (const manifest of index.manifests) for (const reader of readers) seen.add(reader.platformOf?.(manifest, index));
   seen.delete(undefined);
-  if (seen.has('eks-auto')) seen.delete('aws-lbc');
-  if (seen.has('eks-auto') || seen.has('aws-lbc')) seen.delete('aws');
+  for (const { platforms = [] } of vendors) {
+    for (const lesser of platforms.filter((each) => seen.has(each)).slice(1)) seen.delete(lesser);
+  }
   return seen.size === 1 ? [...seen][0] : undefined;
 }

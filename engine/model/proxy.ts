@@ -14,6 +14,8 @@ export interface Proxy {
   readonly image?: RegExp;
   /** Matches the name by which its own Service selects the pods, for input that lacks them. */
   readonly appLabel?: RegExp;
+  /** A path that it answers with 200 on the ports that take traffic, whatever its routes are. */
+  readonly healthPath?: string;
   /** The namespace in which it is usually installed. */
   readonly namespace: string;
   /** Whether a port of its pods expects the PROXY protocol's header; unknown unless its settings are in the input. */

@@ -6,6 +6,7 @@ import type { Proxy } from './proxy';
 import type { BalancerReader } from './reader';
 import type { CustomSchemas } from './schema';
 import type { ServiceProvider } from './service-provider';
+import type { Cloud } from './settings';
 
 /** All that the engine knows of one vendor. */
 export interface Vendor {
@@ -30,6 +31,8 @@ export interface Vendor {
   readonly serviceProviders?: readonly ServiceProvider[];
   /** Why `ServiceLoadBalancer` will not do for a `loadBalancerClass` of this vendor's, with the way out. */
   refusalForClass?(loadBalancerClass: string): string | undefined;
+  /** Its kinds of cluster, if it has several: the fullest first, each having all that the next has. */
+  readonly platforms?: readonly Cloud[];
   /** Words that show an Ingress class to be this vendor's, whatever annotations the Ingress has. */
   readonly classWords?: readonly string[];
   /** Whether its controller is `ignoring` a route's `sessionPersistence`, or `installing` the CRDs that have the field. */

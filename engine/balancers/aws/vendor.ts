@@ -7,6 +7,7 @@ import { awsAlbReader } from './alb/reader';
 import { awsAlbGatewayReader } from './gateway/reader';
 import { targetGroupBindingReader } from './target-group-binding/reader';
 import { AWS_DIALECTS } from './dialect';
+import { PLATFORMS } from './facts';
 import { AWS_HABITS } from './habits';
 import schemas from './schemas.json';
 
@@ -45,6 +46,7 @@ export const AWS: Vendor = {
     /^(service\.k8s\.aws|eks\.amazonaws\.com)\//.test(name)
       ? 'that class makes an AWS network load balancer, which needs more settings. Use AwsNlb.'
       : undefined,
+  platforms: PLATFORMS,
   classWords: ['alb'],
   findsCertificate: (gateway) => /alb|aws|amazon/.test(gateway.get('spec', 'gatewayClassName').text ?? ''),
 };

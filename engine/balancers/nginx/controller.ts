@@ -13,6 +13,7 @@ export const NGINX_PROXY: Proxy = {
   image: /ingress-nginx\/controller|nginx-ingress-controller/,
   appLabel: /^(ingress-nginx|nginx-ingress)(-controller)?$/,
   namespace: 'ingress-nginx',
+  healthPath: '/healthz',
   expectsProxyProtocol(index, pods) {
     const at = configMapOf(index, pods)?.get('data', 'use-proxy-protocol');
     return at ? fact(parseBoolean(at.text) ?? false, at) : UNKNOWN;

@@ -1,6 +1,9 @@
+import type { Target } from '../../model/backend';
+import type { Cluster } from '../../model/cluster';
 import { Declared, isGenerated } from '../../model/declared';
 import type { Field } from '../../model/manifest';
 import { servingContainer } from '../../model/pod-shutdown';
+import { podsOf, type Proxy } from '../../model/proxy';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import { quote } from '../../model/text';
 import type { HealthCheck, TrafficPath } from '../../model/traffic-path';
@@ -28,7 +31,7 @@ const otherPath: Rule = {
     'A cloud balancer has a health check of its own. It does not follow the readiness probe, or only in simple cases, and ' +
     'by default it wants a 200 from `/`. An app that answers there with 404, 401 or a redirect is Ready and yet unhealthy.',
   source: SOURCE,
-  check: eachTarget((path, target) => {
+  check: eachTarget((path, target, cluster) => {
     const check = path.healthCheck.value;
     const container = servingContainer(target);
     const port = checkedPort(path, target);
@@ -37,6 +40,8 @@ const otherPath: Rule = {
     if (path.backend.service?.annotation(Declared.HEALTH_PATH).text === check.path && check.path) return undefined;
     const probes = runningContainers(target.workload.pod).flatMap(httpProbesOf);
     if (probes.some((probe) => probe.port === port.number && withoutQuery(probe.path) === asked)) return undefined;
+    const proxy = check.path && port.number === target.number ? answeringProxy(cluster, target) : undefined;
+    if (proxy) return asked === proxy.healthPath ? undefined : askedOfProxy(path, proxy, asked);
     // The same path on the TLS port is the nearest that such a check comes to a plain probe.
     const mustEncrypt = check.followsProtocol && check.protocol === 'HTTPS';
     if (mustEncrypt && probes.some((probe) => withoutQuery(probe.path) === asked)) return undefined;
@@ -58,6 +63,24 @@ const otherPath: Rule = {
     };
   }, Topic.HEALTH),
 };
+
+/** The proxy that a workload runs, if it has a path for health checks on its serving ports. */
+function answeringProxy({ index, registry }: Cluster, { workload }: Target): Proxy | undefined {
+  return registry.vendors.find(({ proxy }) => proxy?.healthPath && podsOf(index, proxy).includes(workload))?.proxy;
+}
+
+function askedOfProxy({ healthCheck, backend, advice, at }: TrafficPath, proxy: Proxy, asked: string): Problem {
+  const isImplied = healthCheck.at?.path.at(-1) === 'appProtocol';
+  return {
+    at: healthCheck.at ?? at,
+    subject: `${asked} ${proxy.healthPath}`,
+    message: sentences(
+      isImplied && "The port's appProtocol makes the balancer's probe an HTTP request.",
+      `The health check for Service/${backend.name} asks ${quote(asked)}, which ${proxy.name} answers with 404 unless a route with no host takes it. Then ${UNHEALTHY}.`,
+    ),
+    fix: sentences(`Check ${proxy.healthPath}.`, advice.healthCheck),
+  };
+}
 
 /** A pod that is probed some other way gives no sign that it answers a GET of `/` that nobody chose. */
 function unprobed(path: TrafficPath, container: Field): Problem | undefined {

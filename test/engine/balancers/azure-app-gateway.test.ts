@@ -215,3 +215,9 @@ test.each<[Record<string, string>, Record<string, string>]>([
   expect(found((s) => s.set(fault))).toEqual([expect.stringMatching(/^annotation-/)]);
   expect(found((s) => s.set({ ...fault, ...cure }))).toEqual([]);
 });
+
+test('in a whole cluster, a missing Service stops the updates of all apps', () => {
+  const { findings } = validate(manifestsOf([sceneOf().entry]), { complete: true });
+  const message = expect.stringContaining('other routes stop being updated');
+  expect(findings).toContainEqual(expect.objectContaining({ rule: 'backend-service-missing', message }));
+});

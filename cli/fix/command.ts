@@ -15,12 +15,16 @@ import { withProgress } from '../progress';
 import type { EditsOf } from '../report/edits';
 import { exitCodeOf } from '../report/report';
 import { inputErrorsText } from '../report/text';
+import { uninspectedNotes } from '../report/uninspected';
 import { editsByFinding } from './finding-edits';
 import { kustomizePatch } from './kustomize-patch';
 import { patchOf } from './patch';
 import { type Plan, planFixes } from './plan';
 import { summaryOf } from './summary';
 import { writeFiles } from './write';
+
+/** Each cure is checked, so a run is long for far fewer objects than one of `check`. */
+const MANY_OBJECTS = 100;
 
 export const command: Command = {
   name: 'fix',
@@ -36,8 +40,9 @@ export const command: Command = {
   async run(args, io) {
     const config = optionsOf(args, io);
     const write = args.boolean('write') === true;
-    const [{ errors, texts }, plan] = await withProgress(io, async (progress) => {
+    const [{ errors, texts, uninspected, manifests }, plan] = await withProgress(io, async (progress) => {
       const found = await survey(args.positionals, io, progress, config);
+      if (found.input.manifests.length > MANY_OBJECTS) io.expectLongWork?.();
       progress?.update(`Solving ${found.input.manifests.length} objects`);
       return [found.input, planFixes(found, runOptionsOf(config), io.cwd)] as const;
     });
@@ -46,9 +51,11 @@ export const command: Command = {
     if (write) writeFiles(plan.files);
     if (patch) io.stdout(patch);
     if (errors.length) io.stderr(inputErrorsText(errors, texts));
-    io.stderr(summaryOf(plan, write));
+    io.stderr(summaryOf(plan, write, uninspectedNotes(uninspected)));
     if (!write && root !== realpathSync.native(io.cwd)) io.stderr(`Apply the patch from ${printable(root)}.\n`);
-    return exitCodeOf({ findings: plan.solutions.flatMap(({ left }) => [...left.keys()]), errors }, config.failOn);
+    const findings = plan.solutions.flatMap(({ left }) => [...left.keys()]);
+    const report = { findings, errors, uninspected, isBlind: !manifests.length };
+    return exitCodeOf(report, config.failOn, config.failOnUninspected);
   },
 };
 

@@ -1,3 +1,4 @@
+import { findingId } from '../../engine/fix/draft';
 import { groupBy } from '../../engine/model/collections';
 import { compareFindings, type KeyedFinding } from '../../engine/model/finding';
 import { countOf, printable } from '../../engine/model/text';
@@ -5,12 +6,27 @@ import { paragraphs } from '../help';
 import { objectOf, placeOf } from '../report/report';
 import type { Plan } from './plan';
 
-const lineOf = (finding: KeyedFinding): string => `${placeOf(finding)}: ${finding.rule}: ${objectOf(finding)}`;
+function lineOf(finding: KeyedFinding): string {
+  const target = finding.at.manifest.origin.rendered?.target;
+  return `${placeOf(finding)}: ${finding.rule}: ${objectOf(finding)}${target ? ` (${target})` : ''}`;
+}
+
+/** Overlays that only list files share their base's objects, and so its findings. */
+function once<T>(items: T[], findingOf: (item: T) => KeyedFinding): T[] {
+  const byKey = new Map(items.map((item) => [lineOf(findingOf(item)) + findingId(findingOf(item)), item]));
+  return [...byKey.values()].sort((a, b) => compareFindings(findingOf(a), findingOf(b)));
+}
 
 /** What was cured, and what was left and why. It goes to standard error, so that the patch can be piped. */
-export function summaryOf({ solutions, files, rendered }: Plan, written: boolean): string {
-  const cured = solutions.flatMap((solution) => solution.cured).sort(compareFindings);
-  const left = solutions.flatMap((solution) => [...solution.left]).sort(([a], [b]) => compareFindings(a, b));
+export function summaryOf({ solutions, files, rendered }: Plan, written: boolean, notes: readonly string[]): string {
+  const cured = once(
+    solutions.flatMap((solution) => solution.cured),
+    (finding) => finding,
+  );
+  const left = once(
+    solutions.flatMap((solution) => [...solution.left]),
+    ([finding]) => finding,
+  );
   const cautions = solutions.flatMap((solution) => solution.cautions);
   const byRule = [...groupBy(cured, ({ rule }) => rule)].map(([rule, like]) => `${rule} (${like.length})`);
   const outcome = [
@@ -31,7 +47,7 @@ export function summaryOf({ solutions, files, rendered }: Plan, written: boolean
       cautions.flatMap((each) => [lineOf(each), `  ${each.message}`]),
     ),
     section(written && !rendered.size ? 'Fixed:' : 'Fixes:', byRule),
-    outcome.filter(Boolean).join(' '),
+    [outcome.filter(Boolean).join(' '), ...notes.map(printable)].join('\n'),
   ]);
 }
 

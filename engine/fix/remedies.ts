@@ -1,8 +1,10 @@
 import type { Cures } from '../model/cure';
 import { settingRemedies } from './annotations';
+import { drainBalancer } from './balancer-drain';
 import { addReadiness, followProbe } from './health';
 import { onEachPath, type Remedy } from './remedy';
-import { drainBalancer, stopLater, surgeFirst } from './shutdown';
+import { surgeFirst } from './rollout';
+import { keepMesh, stopLater } from './shutdown';
 import { STICKINESS_REMEDIES } from './stickiness';
 
 const raiseTimeout: Remedy = {
@@ -22,5 +24,6 @@ export function remediesOf(cures: Cures): Remedy[] {
     surgeFirst,
     drainBalancer,
     stopLater,
+    keepMesh,
   ];
 }

@@ -15,6 +15,8 @@ export interface CureContext {
 /** How the findings of some rules are cured. */
 export interface Remedy {
   readonly rules: readonly string[];
+  /** Where two remedies share a rule: whether a finding is for this one. */
+  takes?(finding: KeyedFinding): boolean;
   /** The props that do the same in a program. */
   readonly props?: string;
   /** Whether all findings on one object get one cure. Otherwise `cure` is given one at a time. */

@@ -1,19 +1,19 @@
 import type { Cluster } from '../model/cluster';
-import { allOf, type Cure, type FieldEdit, setBelow } from '../model/cure';
+import { allOf, type Cure, type FieldEdit } from '../model/cure';
 import { DrainEnv } from '../model/declared';
 import type { KeyedFinding } from '../model/finding';
 import type { Field } from '../model/manifest';
+import { withSidecarWait } from '../model/mesh';
 import { variableOf } from '../model/pod-shutdown';
-import { beacon, BEACON_PORT, BUSYBOX, paceOf } from '../model/pod-stop';
+import { beacon, BEACON_PORT, BUSYBOX } from '../model/pod-stop';
 import { preStopOf } from '../model/pre-stop';
 import type { Settings } from '../model/settings';
 import { findPodPort } from '../model/workload';
-import { controllerOf } from '../validation/traffic/replicas';
 import { delayStop } from './hooks';
-import { NEEDS_A_CHOICE, onEachPath, type Remedy } from './remedy';
-import { LONGEST_REQUEST, type Stop, stopsOf, stopsOn, timeToUnreadyOf } from './stops';
+import { NEEDS_A_CHOICE, type Remedy } from './remedy';
+import { slowRollout } from './rollout';
+import { LONGEST_REQUEST, most, SHUTDOWN_PROPS, type Stop, stopsOf, timeToUnreadyOf } from './stops';
 
-const props = 'drain and longestRequest';
 const DELAY_RULES = [
   'no-shutdown-delay',
   'shutdown-delay-too-short',
@@ -21,6 +21,9 @@ const DELAY_RULES = [
   'prestop-cannot-run',
 ];
 const SIDECAR_RULE = 'sidecar-stops-first';
+
+/** A sidecar stops this long before SIGKILL, as in the constructs. */
+const KILL_MARGIN = 5;
 
 /** What `restricted` asks, as the constructs write it. */
 const UNPRIVILEGED = {
@@ -37,8 +40,6 @@ interface Part {
   readonly cure: Cure;
   readonly grace: number;
 }
-
-const most = (values: readonly number[]): number => Math.ceil(values.reduce((a, b) => Math.max(a, b), 0));
 
 /** One answer for a workload, which suits the slowest of its balancers. */
 function cureShutdown(findings: readonly KeyedFinding[], cluster: Cluster): Cure {
@@ -139,64 +140,29 @@ function setVariable(container: Field, name: string, value: number | boolean): F
   return at?.exists ? [{ at, value: String(value) }] : [];
 }
 
-/** A balancer that is slow to drop a pod is as slow to take up a new one. */
-function slowRollout(stops: readonly Stop[], { index }: Cluster): FieldEdit[] {
-  const controller = controllerOf(index, stops[0].target.workload.manifest);
-  const spec = controller.get('spec');
-  const wait = most(stops.map(({ plan }) => plan.minReady));
-  if (
-    wait <= (spec.get('minReadySeconds').number ?? 0) ||
-    !/^(Deployment|StatefulSet|DaemonSet|Rollout)$/.test(controller.kind)
-  ) {
-    return [];
-  }
-  return setBelow(spec, { ...paceOf(wait, spec.get('progressDeadlineSeconds').number) });
+/** A mesh's sidecar is in no manifest, so its finding is on the annotation that sets its time. */
+function isAnnotation({ at }: KeyedFinding): boolean {
+  return at.path.at(-2) === 'annotations';
 }
+
+export const keepMesh: Remedy = {
+  rules: [SIDECAR_RULE],
+  props: 'mesh',
+  takes: isAnnotation,
+  cure(findings, { cluster }) {
+    const [[{ at }], stops] = [findings, stopsOf(findings, cluster)];
+    const [{ target, grace }] = stops;
+    const home = target.workload.pod.get('metadata', 'annotations', at.path[at.path.length - 1]);
+    const ends = stops.map(({ preStop, inApp }) => preStop.seconds + (inApp?.deadline ?? 0));
+    const value = withSidecarWait(at, most([...ends, grace - KILL_MARGIN]));
+    return value === undefined ? NEEDS_A_CHOICE : [...(home.exists || !at.exists ? [] : [{ at }]), { at: home, value }];
+  },
+};
 
 export const stopLater: Remedy = {
   rules: [...DELAY_RULES, 'grace-period-too-short', SIDECAR_RULE],
-  props,
+  props: SHUTDOWN_PROPS,
+  takes: (finding) => !isAnnotation(finding),
   perObject: true,
   cure: (findings, { cluster }) => cureShutdown(findings, cluster),
-};
-
-/** The balancer's drain outlasts all that any of its pods does. */
-function drainFor({ plan, preStop, inApp }: Stop): number {
-  return Math.max(
-    plan.balancerDrain,
-    inApp ? preStop.seconds + (inApp.deadline ?? (inApp.delay ?? 0) + (inApp.sockets ?? 0)) : 0,
-  );
-}
-
-export const drainBalancer: Remedy = {
-  rules: ['balancer-drain-off', 'drain-resets-connections'],
-  props,
-  cure([{ at, paths }], context) {
-    const { cluster } = context;
-    if (at.get('name').string === DrainEnv.FAIL_READINESS) return [{ at: at.get('value'), value: 'false' }];
-    return onEachPath(paths, context, (own, path) => {
-      const seconds = most([path.release.drain ?? 0, ...stopsOn(path, cluster).map(drainFor)]);
-      return seconds ? own.drain?.(path, cluster, seconds) : 'The pods are not in the input.';
-    });
-  },
-};
-
-export const surgeFirst: Remedy = {
-  rules: ['rollout-stops-all-pods'],
-  props: 'maxSurge',
-  cure([{ at, paths = [] }]) {
-    if (at.path.at(-1) === 'type') {
-      return 'Recreate may be meant, for an app of which two versions must not run at once.';
-    }
-    const spec = paths[0].backend.targets[0].workload.pod.get('spec');
-    const ports = spec.get('containers').items.flatMap((container) => container.get('ports').items);
-    const needsOwnNode =
-      spec.get('hostNetwork').boolean ||
-      ports.some((port) => port.get('hostPort').exists) ||
-      spec.get('affinity', 'podAntiAffinity', 'requiredDuringSchedulingIgnoredDuringExecution').exists;
-    if (needsOwnNode) return 'One more pod needs a node of its own, which the cluster may not have.';
-    const knobs = at.manifest.get(...at.path.slice(0, -1));
-    const surge = knobs.get('maxSurge').text ?? (at.manifest.kind === 'DaemonSet' ? '0' : '25%');
-    return setBelow(knobs, { maxUnavailable: 0, ...(Number.parseFloat(surge) === 0 && { maxSurge: 1 }) });
-  },
 };

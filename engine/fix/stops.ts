@@ -12,6 +12,13 @@ import { servingTargets } from '../validation/traffic/each-path';
 /** No manifest states it, so it is the constructs' default for `longestRequest`. */
 export const LONGEST_REQUEST = 30;
 
+export const SHUTDOWN_PROPS = 'drain and longestRequest';
+
+/** The longest of some times, in whole seconds. */
+export function most(times: readonly number[]): number {
+  return Math.ceil(times.reduce((a, b) => Math.max(a, b), 0));
+}
+
 /** How a pod stops on one path, beside how the constructs would have it stop. */
 export interface Stop extends PodShutdown {
   readonly path: TrafficPath;

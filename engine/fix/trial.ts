@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { append, groupBy } from '../model/collections';
-import type { CureEdit, Cures } from '../model/cure';
+import type { Cure, CureEdit, Cures } from '../model/cure';
+import { Refusal } from '../model/errors';
 import type { KeyedFinding } from '../model/finding';
 import { Severity } from '../model/rule';
 import type { TrafficPath } from '../model/traffic-path';
@@ -8,7 +9,7 @@ import type { Registry } from '../model/vendor';
 import { type RunOptions, type RunResult, validate } from '../validation/run';
 import { changesNothing, Draft, findingId, isNew, objectOf, placeOf } from './draft';
 import { remediesOf } from './remedies';
-import { NEEDS_A_CHOICE, type Remedy } from './remedy';
+import { type CureContext, NEEDS_A_CHOICE, type Remedy } from './remedy';
 import { Suspects, type Treatment } from './suspects';
 
 export interface FixOptions extends RunOptions {
@@ -52,12 +53,16 @@ export class Trial {
   private proposals(remedy: Remedy): Treatment[] {
     const { cluster, findings: all } = this.result;
     const open = all.filter(
-      (each) => matters(each) && remedy.rules.includes(each.rule) && !this.ruledOut.has(findingId(each)),
+      (each) =>
+        matters(each) &&
+        remedy.rules.includes(each.rule) &&
+        remedy.takes?.(each) !== false &&
+        !this.ruledOut.has(findingId(each)),
     );
     const isSequel = (finding: KeyedFinding): boolean => this.causes.has(findingId(finding));
     const groups = groupBy(open, (finding) => (remedy.perObject ? finding.at.manifest : finding));
     return [...groups.values()].flatMap((findings) => {
-      const cure = remedy.cure(findings, { cluster, cures: this.options.cures, isSequel });
+      const cure = cureOf(remedy, findings, { cluster, cures: this.options.cures, isSequel });
       if (typeof cure === 'string') return this.refuse(findings, cure);
       const edits = cure.filter((edit) => !changesNothing(edit));
       const obstacles = edits
@@ -124,6 +129,16 @@ export class Trial {
       const reason = `The setting is shared, and would change for port ${path.backend.port} of Service/${path.backend.name} too.`;
       this.objections.set(suspects.of(after.backend.service ?? after.entry), reason);
     });
+  }
+}
+
+/** The shutdown calculation refuses timings that no balancer takes, which is then the reason. */
+function cureOf(remedy: Remedy, findings: readonly KeyedFinding[], context: CureContext): Cure {
+  try {
+    return remedy.cure(findings, context);
+  } catch (error) {
+    if (error instanceof Refusal) return 'The balancer or the probe is so slow that no drain is long enough.';
+    throw error;
   }
 }
 

@@ -40,8 +40,8 @@ export interface BalancerCures {
   /** Makes a cookie hold while pods come and go. */
   steadier?(path: TrafficPath, cluster: Cluster): Cure;
   podTargets?(path: TrafficPath, cluster: Cluster): Cure;
-  /** Gives WebSockets the timeout that the balancer's writer would. */
-  timeout?(path: TrafficPath, cluster: Cluster): Cure;
+  /** Raises the timeout to `seconds` or, with none, to what the balancer's writer gives WebSockets. */
+  timeout?(path: TrafficPath, cluster: Cluster, seconds?: number): Cure;
   healthCheck?(path: TrafficPath, cluster: Cluster, check: WantedCheck): Cure;
   drain?(path: TrafficPath, cluster: Cluster, seconds: number): Cure;
   /** By the id of a rule of its own, given the field of the finding. */
@@ -83,8 +83,7 @@ export function removeTargetSetting({ target }: TrafficPath): Cure {
 }
 
 /** For timeouts that only a field with a duration such as `30s` can have made too short. */
-export function raiseDuration({ timeout, timeouts = [timeout] }: TrafficPath): Cure {
-  return timeouts.flatMap(({ at, value }) =>
-    at && value.seconds < SOCKET_TIMEOUT ? { at, value: `${SOCKET_TIMEOUT}s` } : [],
-  );
+export function raiseDuration(path: TrafficPath, _: Cluster, seconds = SOCKET_TIMEOUT): Cure {
+  const { timeout, timeouts = [timeout] } = path;
+  return timeouts.flatMap(({ at, value }) => (at && value.seconds < seconds ? { at, value: `${seconds}s` } : []));
 }

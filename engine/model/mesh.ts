@@ -73,3 +73,18 @@ export const meshWideConfig = memoize((index: ManifestIndex): string =>
     ...index.ofKind('IstioOperator').map((each) => JSON.stringify(each.get('spec').value)),
   ].join('\n'),
 );
+
+/**
+ * The text of an annotation on a pod, once it has the sidecar serve on for this long. Nothing if it is in a form that
+ * takes no more.
+ * @internal
+ */
+export function withSidecarWait({ path, text = '' }: Field, seconds: number): string | undefined {
+  if (path.at(-1) === LINKERD_WAIT) return String(seconds);
+  const duration = /(?<=terminationDrainDuration["']?\s*:\s*["']?)[\w.]+/;
+  if (duration.test(text)) return text.replace(duration, `${seconds}s`);
+  if (/^\s*\{\s*"/.test(text)) return text.replace('{', `{"terminationDrainDuration": "${seconds}s", `);
+  return /^(\w|$)/.test(text)
+    ? `${text.replace(/[^\n]$/, '$&\n')}terminationDrainDuration: ${seconds}s${text.endsWith('\n') ? '\n' : ''}`
+    : undefined;
+}

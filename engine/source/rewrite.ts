@@ -117,6 +117,11 @@ export class Rewriter {
   /** A block scalar keeps its form: the characters that differ are found by counting those that are no white space. */
   private changeInPlace(node: SyntaxNode, before: string, after: unknown): void {
     if (typeof after !== 'string') throw new Unwritable('The value is a block of text.');
+    const added = before.endsWith('\n') && after.startsWith(before) && after.slice(before.length);
+    if (added) {
+      const [margin] = /^ */.exec(this.text.slice(node.start, node.end)) ?? [''];
+      return this.insert(this.nextLine(node.end), added.replace(/^(?=.)/gm, margin));
+    }
     let [head, tail] = [0, 0];
     while (head < before.trimEnd().length && before[head] === after[head]) head++;
     const room = Math.min(before.length, after.length) - head;

@@ -42,15 +42,17 @@ const NLB_CURES: BalancerCures = {
   rules,
   clientIp: (path) => [...podTargets(path), ...turnOnStickiness(attributesWith(path, STICKY), 'source_ip')],
   drain: (path, _, seconds) => setAttributes(attributesWith(path, DRAIN), { [DRAIN]: seconds }),
-  timeout: ({ at }) =>
+  timeout: ({ at }, _, seconds = SOCKET_TIMEOUT) =>
     listenerProtocol(at) === 'TCP'
-      ? setAttributes(listenerAttributesAt(at), { [IDLE_TIMEOUT]: SOCKET_TIMEOUT })
+      ? setAttributes(listenerAttributesAt(at), { [IDLE_TIMEOUT]: seconds })
       : 'The timeout of a TLS listener is fixed.',
 };
 
 const CLASSIC_CURES: BalancerCures = {
   healthCheck,
-  timeout: ({ entry }) => [{ at: setting(entry, 'connection-idle-timeout'), value: String(SOCKET_TIMEOUT) }],
+  timeout: ({ entry }, _, seconds = SOCKET_TIMEOUT) => [
+    { at: setting(entry, 'connection-idle-timeout'), value: String(seconds) },
+  ],
   rules: { ...rules, 'elb-draining-off': (at) => [{ at, value: 'true' }] },
 };
 

@@ -11,7 +11,7 @@ function annotate({ entry }: TrafficPath, values: Readonly<Record<string, string
 export const AZURE_CURES: Cures = {
   [NAME]: {
     cookie: (path) => annotate(path, { 'cookie-based-affinity': 'true' }),
-    timeout: (path) => annotate(path, { 'request-timeout': String(SOCKET_TIMEOUT) }),
+    timeout: (path, _, seconds = SOCKET_TIMEOUT) => annotate(path, { 'request-timeout': String(seconds) }),
     drain: (path, _, seconds) =>
       annotate(path, { 'connection-draining': 'true', 'connection-draining-timeout': String(seconds) }),
     healthCheck(path, _, check) {
@@ -26,7 +26,9 @@ export const AZURE_CURES: Cures = {
 
 /** Azure Load Balancer. */
 export const AZURE_SERVICE_CURES: BalancerCures = {
-  timeout: ({ entry }) => [{ at: entry.annotation(Azure.IDLE_MINUTES), value: String(SOCKET_TIMEOUT / 60) }],
+  timeout: ({ entry }, _, seconds = SOCKET_TIMEOUT) => [
+    { at: entry.annotation(Azure.IDLE_MINUTES), value: String(Math.ceil(seconds / 60)) },
+  ],
   healthCheck({ entry, at, healthCheck }, _, check) {
     const forPort = (setting: string, value: string): FieldEdit => {
       const [own, general = own] = azureProbeKeys(setting, at.get('port').number).map((key) => entry.annotation(key));

@@ -22,11 +22,11 @@ function cookie(path: TrafficPath, cluster: Cluster): Cure {
 }
 
 /** Raises every limit that would strike first. The rule's own `request` takes the place of a policy's. */
-function timeout(path: TrafficPath, { index }: Cluster): Cure {
+function timeout(path: TrafficPath, { index }: Cluster, seconds = SOCKET_TIMEOUT): Cure {
   const rule = ruleOf(path);
   const policies = Policies.forTraffic(index, rule);
   const inPolicy = (key: string): Field[] => [policies.setting('timeout', 'http', key) ?? []].flat();
-  const isShort = ({ text }: Field): boolean => (parseDuration(text) || Infinity) < SOCKET_TIMEOUT;
+  const isShort = ({ text }: Field): boolean => (parseDuration(text) || Infinity) < seconds;
   const request = rule.get('timeouts', 'request');
   const [inherited] = inPolicy('requestTimeout');
   const lacksRequest = rule.manifest.kind === 'HTTPRoute' && !request.exists && (!inherited || isShort(inherited));
@@ -35,7 +35,7 @@ function timeout(path: TrafficPath, { index }: Cluster): Cure {
     ...['streamIdleTimeout', 'maxStreamDuration'].flatMap(inPolicy),
   ];
   const short = [...(lacksRequest || isShort(request) ? [request] : []), ...others.filter(isShort)];
-  return short.map((at) => ({ at, value: formatDuration(SOCKET_TIMEOUT) }));
+  return short.map((at) => ({ at, value: formatDuration(seconds) }));
 }
 
 export const ENVOY_CURES: Cures = { [NAME]: { cookie, timeout, podTargets: removeTargetSetting } };

@@ -35,11 +35,11 @@ export const NGINX_CURES: Cures = {
     },
     podTargets: ({ target: { at } }) =>
       at && keyOf(at) === 'service-upstream' ? [{ at }] : 'TLS passthrough always goes through the Service.',
-    timeout: (path) =>
+    timeout: (path, _, seconds = SOCKET_TIMEOUT) =>
       ['proxy-read-timeout', 'proxy-send-timeout']
         .map(settingOn(path))
-        .filter(({ text }) => (parseInteger(text) ?? 0) < SOCKET_TIMEOUT)
-        .map((at) => ({ at, value: String(SOCKET_TIMEOUT) })),
+        .filter(({ text }) => (parseInteger(text) ?? 0) < seconds)
+        .map((at) => ({ at, value: String(seconds) })),
     rules: {
       'nginx-affinity-missing': ({ manifest }) => cookie(settingFor(manifest)),
       'annotation-value': withoutUnit,

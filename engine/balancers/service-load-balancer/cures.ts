@@ -15,7 +15,7 @@ export function plainServiceCures(byCloud: Partial<Record<Cloud, BalancerCures>>
   };
   return {
     [NAME]: {
-      timeout: (path, cluster) => curesOf(path, cluster).timeout?.(path, cluster) ?? UNKNOWN_PROVIDER,
+      timeout: (path, cluster, seconds) => curesOf(path, cluster).timeout?.(path, cluster, seconds) ?? UNKNOWN_PROVIDER,
       healthCheck: (path, cluster, check) =>
         curesOf(path, cluster).healthCheck?.(path, cluster, check) ?? UNKNOWN_PROVIDER,
     },

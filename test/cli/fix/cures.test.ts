@@ -102,6 +102,18 @@ test('a container that outlasted the app still does', async () => {
   expect(pod.containers.map((each: any) => each.lifecycle.preStop.sleep.seconds)).toEqual([60, 70]);
 });
 
+test("a mesh's sidecar outlasts the new sleep", async () => {
+  const { spec } = await fix('nginx', (s) => {
+    delete s.app.lifecycle;
+    delete s.pod.terminationGracePeriodSeconds;
+    const config = { 'sidecar.istio.io/inject': 'true', 'proxy.istio.io/config': 'concurrency: 2\n' };
+    s.annotate(s.workload.spec.template, config);
+  });
+  expect(spec.template.metadata.annotations['proxy.istio.io/config']).toBe(
+    'concurrency: 2\nterminationDrainDuration: 75s\n',
+  );
+});
+
 test('a cookie on the wrong object moves, with its options', async () => {
   const cookie = { 'service.sticky.cookie': 'true', 'service.sticky.cookie.name': 'pod' };
   const { objects, pod } = await fix('traefik', (s) => s.annotate(s.entry, cookie, TRAEFIK));
@@ -138,6 +150,16 @@ test.each<[string, Case['front'], Edit, string]>([
 
 test.each<[string, Case['front'], Edit, RegExp]>([
   ['a command with no shell', 'nginx', (s) => s.preStop('nginx', '-s', 'quit'), /needs a shell/],
+  [
+    'a probe too slow for any drain',
+    'traefik',
+    (s) => {
+      s.annotate(s.service, { 'service.sticky.cookie': 'true' }, TRAEFIK);
+      s.drainInApp({ DELAY: 10 });
+      s.app.readinessProbe.periodSeconds = 2000;
+    },
+    /no drain is long enough/,
+  ],
   ['WebSockets that may not poll', 'traefik', (s) => s.declare({ websockets: 'true' }), /whether its clients poll/],
   ['a typo', 'nginx', (s) => s.annotate(s.entry, { afinity: 'cookie', 'proxy-red-timeout': '9' }, NGINX), /Why: /],
   ['a login', 'nginx', (s) => s.annotate(s.service, { 'auth-url': 'http://login' }, NGINX), /start to act/],

@@ -25,14 +25,10 @@ function podTargets(path: TrafficPath, cluster: Cluster): FieldEdit[] {
   return path.target.value === 'pod' ? [] : [{ at: ownSetting(path, cluster, 'target-type'), value: 'ip' }];
 }
 
-/** All members of a group that set the timeout must agree, so one list of edits serves all their paths. */
-const raiseIdleTimeout = memoize(({ members }: Group): FieldEdit[] => {
+/** All members of a group that set the timeout must agree. If none does, the first one will. */
+const idleTimeoutsOf = memoize(({ members }: Group): Field[] => {
   const stated = members.flatMap((member) => balancerAttributes(member).get(IDLE_TIMEOUT)?.at ?? []);
-  return (stated.length ? stated : [annotationOf(members[0].ingress, 'load-balancer-attributes')]).flatMap((at) =>
-    at.get('key').exists
-      ? [{ at: at.get('value'), value: String(SOCKET_TIMEOUT) }]
-      : setAttributes(at, { [IDLE_TIMEOUT]: SOCKET_TIMEOUT }),
-  );
+  return stated.length ? stated : [annotationOf(members[0].ingress, 'load-balancer-attributes')];
 });
 
 export const ALB_CURES: BalancerCures = {
@@ -42,7 +38,12 @@ export const ALB_CURES: BalancerCures = {
     ...turnOnStickiness(ownSetting(path, cluster, ATTRIBUTES), 'lb_cookie', targetSetting(path, ATTRIBUTES)),
   ],
   drain: (path, _, seconds) => setAttributes(targetSetting(path, ATTRIBUTES), { [DRAIN]: seconds }),
-  timeout: ({ entry }, cluster) => raiseIdleTimeout(groupOf(cluster, memberOf(cluster.index, entry))),
+  timeout: ({ entry }, cluster, seconds = SOCKET_TIMEOUT) =>
+    idleTimeoutsOf(groupOf(cluster, memberOf(cluster.index, entry))).flatMap((at) =>
+      at.get('key').exists
+        ? [{ at: at.get('value'), value: String(seconds) }]
+        : setAttributes(at, { [IDLE_TIMEOUT]: seconds }),
+    ),
   healthCheck(path, cluster, check) {
     const asked = path.healthCheck.value;
     const protocol = check.tls ? 'HTTPS' : 'HTTP';

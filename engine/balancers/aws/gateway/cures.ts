@@ -29,8 +29,8 @@ function configure(path: TrafficPath, cluster: Cluster, valuesFor: (block?: Fiel
   return addBeside(cluster, service, { apiVersion: API_VERSION, kind: Kind.TARGET_GROUP, spec });
 }
 
-function timeout({ entry, timeout: { at } }: TrafficPath, cluster: Cluster): Cure {
-  const idle = { [IDLE_TIMEOUT]: String(SOCKET_TIMEOUT) };
+function timeout({ entry, timeout: { at } }: TrafficPath, cluster: Cluster, seconds = SOCKET_TIMEOUT): Cure {
+  const idle = { [IDLE_TIMEOUT]: String(seconds) };
   if (at) return [{ at, value: idle[IDLE_TIMEOUT] }];
   const gateway = gatewayOfRoute(cluster.index, entry);
   const list = balancerLayers(cluster.index, entry).blocks.at(0)?.get('loadBalancerAttributes');

@@ -33,9 +33,9 @@ const sticky =
 export const GATEWAY_CURES: BalancerCures = {
   cookie: sticky(AFFINITY_TYPES.cookie),
   clientIp: sticky(AFFINITY_TYPES['client-ip']),
-  timeout(path, cluster) {
+  timeout(path, cluster, seconds) {
     const balancer = balancerOfClass(gatewayClassOf(cluster.index, path.entry)?.name);
-    return setInPolicy(path, cluster, 'GCPBackendPolicy', ['timeoutSec'], socketTimeoutOf(balancer));
+    return setInPolicy(path, cluster, 'GCPBackendPolicy', ['timeoutSec'], seconds ?? socketTimeoutOf(balancer));
   },
   drain: (path, cluster, seconds) =>
     setInPolicy(path, cluster, 'GCPBackendPolicy', ['connectionDraining', 'drainingTimeoutSec'], seconds),

@@ -40,7 +40,8 @@ export const INGRESS_CURES: BalancerCures = {
   cookie: sticky(AFFINITY_TYPES.cookie),
   clientIp: sticky(AFFINITY_TYPES['client-ip']),
   podTargets,
-  timeout: (path, cluster) => configure(path, cluster, { timeoutSec: socketTimeoutOf(balancerOf(path.entry)) }),
+  timeout: (path, cluster, seconds) =>
+    configure(path, cluster, { timeoutSec: seconds ?? socketTimeoutOf(balancerOf(path.entry)) }),
   drain: (path, cluster, seconds) => configure(path, cluster, { 'connectionDraining.drainingTimeoutSec': seconds }),
   healthCheck(path, cluster, check) {
     // A port that is removed stays in force, so one that is written is corrected instead.

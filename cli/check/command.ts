@@ -11,6 +11,7 @@ import { sarifReport } from '../report/sarif';
 import { painter } from '../report/terminal';
 import { inputErrorsText, textReport } from '../report/text';
 import { uninspectedNotes } from '../report/uninspected';
+import { withEdits } from '../with-edits';
 import { assumptionNotes } from './assumptions';
 import { check, type CheckReport } from './check';
 import { ChangedFiles } from './changed';
@@ -55,12 +56,15 @@ export const command: Command = {
     const config = optionsOf(args, io);
     const [baseline, createsBaseline] = [baselineOf(args, config, io.cwd), args.boolean('create-baseline')];
     const changed = args.boolean('changed') ? new ChangedFiles(args.positionals, io.cwd, config.targets) : undefined;
+    const format = args.choice('format', FORMATS) ?? 'text';
     const [input, report] = await withProgress(io, async (progress) => {
       const whole = await survey(changed ? ['.'] : args.positionals, io, progress, config);
       const found = changed?.narrow(whole) ?? whole;
-      return [found.input, check(found, { ...config, baseline, createsBaseline, changed }, progress)] as const;
+      const checked = check(found, { ...config, baseline, createsBaseline, changed }, progress);
+      const hasEdits = format === 'json' || format === 'sarif';
+      return [found.input, hasEdits ? withEdits(checked, found, config, io.cwd) : checked] as const;
     });
-    io.stdout(REPORTERS[args.choice('format', FORMATS) ?? 'text'](report, input, io, args.boolean('infos') ?? false));
+    io.stdout(REPORTERS[format](report, input, io, args.boolean('infos') ?? false));
     if (input.errors.length) io.stderr(inputErrorsText(input.errors, input.texts));
     if (baseline && createsBaseline) {
       const isWritten = !input.errors.length && !report.isBlind;

@@ -1,6 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { dirname, relative, sep } from 'node:path';
 import { isWithin } from '../../constructs/output/disk';
+import { CURES } from '../../engine/cures';
+import { remediesOf } from '../../engine/fix/remedies';
 import { memoize } from '../../engine/model/collections';
 import { EvenkeelError } from '../../engine/model/errors';
 import { type JsonObject, Manifest } from '../../engine/model/manifest';
@@ -58,6 +60,10 @@ export const command: Command = {
     return exitCodeOf(report, config.failOn, config.failOnUninspected);
   },
 };
+
+export function curesAny(rules: ReadonlySet<string>): boolean {
+  return remediesOf(CURES).some((remedy) => remedy.rules.some((rule) => rules.has(rule)));
+}
 
 /** For the reports of `check`. This file is a bundle of its own, with its own classes, so it copies the manifests. */
 export function editsFor({ input, clusters }: Survey, config: Config, cwd: string): EditsOf {

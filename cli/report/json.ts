@@ -4,9 +4,9 @@ import { countsOf, type Report } from './report';
 /** The one JSON object of a command. `summary` adds the command's own counts, and `more` its own keys. */
 export function jsonReport(report: Report, summary: object = {}, more: object = {}): string {
   const findings = report.findings.map(
-    ({ rule, severity, kind, name, namespace, field, file, line, message, fix, targets }) => ({
+    ({ rule, severity, kind, name, namespace, field, file, line, message, fix, targets, edits }) => ({
       ...{ rule, severity, kind, name, namespace, field },
-      ...{ file: file ?? '', line: line ?? 1, message, fix, targets },
+      ...{ file: file ?? '', line: line ?? 1, message, fix, targets, edits: edits?.fields },
     }),
   );
   const inputErrors = report.errors.map(({ file, line = null, message }) => ({ file, line, message }));

@@ -4,6 +4,7 @@ import { countOf, someOf } from '../../engine/model/text';
 import { Exit } from '../command';
 import type { InputError } from '../../engine/source/read';
 import type { Uninspected } from '../../engine/source/repository/target';
+import type { FindingEdits } from './edits';
 
 export const FAILING_LEVELS = ['error', 'warning'] as const;
 export type FailingLevel = (typeof FAILING_LEVELS)[number];
@@ -13,6 +14,7 @@ export interface ReportedFinding extends Finding {
   readonly key?: string;
   /** The charts and overlays that have it. */
   readonly targets?: readonly string[];
+  readonly edits?: FindingEdits;
 }
 
 /** What a command found, for any format. */

@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type { Finding } from '../../engine/model/finding';
 import { type RuleDescription, Severity } from '../../engine/model/rule';
 import { ownPackage } from '../own-package';
+import type { FindingEdits } from './edits';
 import { fingerprintsOf } from './fingerprints';
 import { toJson } from './json';
 import { objectOf, type Report, type ReportedFinding, targetsOf } from './report';
@@ -49,7 +50,18 @@ function resultOf(finding: ReportedFinding): object {
     // SARIF reads `[text](target)` as a link.
     message: { text: text.replace(/\[([^[\]]*)\](?=\()/g, '\\[$1\\]') },
     locations: [locationOf(finding)],
+    ...(finding.edits && fixesOf(finding.edits, finding.rule)),
   };
+}
+
+/** A SARIF fix changes text, so the edits of a rendered object go among the properties. */
+function fixesOf(edits: FindingEdits, rule: string): object {
+  const artifactChanges = edits.texts()?.map(({ file, replacements }) => ({
+    artifactLocation: { uri: uriOf(file) },
+    replacements: replacements.map(({ region, text }) => ({ deletedRegion: region, insertedContent: { text } })),
+  }));
+  if (!artifactChanges) return { properties: { edits: edits.fields } };
+  return { fixes: [{ description: { text: `What evenkeel fix does for ${rule}.` }, artifactChanges }] };
 }
 
 function levelOf(severity: Severity): string {
@@ -57,8 +69,9 @@ function levelOf(severity: Severity): string {
 }
 
 function locationOf({ file = '', line = 1 }: Pick<Finding, 'file' | 'line'>): object {
-  const uri = isAbsolute(file)
-    ? pathToFileURL(file).href
-    : normalize(file).split(sep).map(encodeURIComponent).join('/');
-  return { physicalLocation: { artifactLocation: { uri }, region: { startLine: line } } };
+  return { physicalLocation: { artifactLocation: { uri: uriOf(file) }, region: { startLine: line } } };
+}
+
+function uriOf(file: string): string {
+  return isAbsolute(file) ? pathToFileURL(file).href : normalize(file).split(sep).map(encodeURIComponent).join('/');
 }

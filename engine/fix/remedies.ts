@@ -2,23 +2,18 @@ import type { Cures } from '../model/cure';
 import { settingRemedies } from './annotations';
 import { drainBalancer } from './balancer-drain';
 import { addReadiness, followProbe } from './health';
-import { onEachPath, type Remedy } from './remedy';
+import type { Remedy } from './remedy';
 import { surgeFirst } from './rollout';
 import { keepMesh, stopLater } from './shutdown';
 import { STICKINESS_REMEDIES } from './stickiness';
-
-const raiseTimeout: Remedy = {
-  rules: ['websocket-timeout'],
-  props: 'webSockets',
-  cure: ([{ paths }], context) => onEachPath(paths, context, (own, path) => own.timeout?.(path, context.cluster)),
-};
+import { TIMEOUT_REMEDIES } from './timeouts';
 
 /** In the order in which they are tried. The pod comes last, since its shutdown follows from the balancer's settings. */
 export function remediesOf(cures: Cures): Remedy[] {
   return [
     ...settingRemedies(cures),
     ...STICKINESS_REMEDIES,
-    raiseTimeout,
+    ...TIMEOUT_REMEDIES,
     followProbe,
     addReadiness,
     surgeFirst,

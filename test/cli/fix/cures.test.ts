@@ -114,6 +114,19 @@ test("a mesh's sidecar outlasts the new sleep", async () => {
   );
 });
 
+test.each<[string, Edit, number]>([
+  ['a slow request', (s) => s.annotate(s.entry, { 'proxy-read-timeout': '300' }, NGINX), 300],
+  ['WebSockets', (s) => s.declare({ websockets: 'true', stickiness: 'none' }), 3600],
+])('the balancer before a proxy gets the timeout for %s too', async (_, edit, seconds) => {
+  const { objects } = await fix('nginx', (s) => {
+    edit(s);
+    s.add(deployment('proxy')).spec.template.spec.containers[0].image =
+      'registry.k8s.io/ingress-nginx/controller:v1.13.0';
+    s.add(service({ [`${AWS}connection-draining-enabled`]: 'true' }, { type: 'LoadBalancer' }, 'proxy'));
+  });
+  expect(clusterOf(objects).paths.map(({ timeout }) => timeout.value?.seconds)).toEqual([seconds, seconds]);
+});
+
 test('a cookie on the wrong object moves, with its options', async () => {
   const cookie = { 'service.sticky.cookie': 'true', 'service.sticky.cookie.name': 'pod' };
   const { objects, pod } = await fix('traefik', (s) => s.annotate(s.entry, cookie, TRAEFIK));

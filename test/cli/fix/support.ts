@@ -18,9 +18,3 @@ export async function fixed(text: string | Buffer, ...flags: string[]) {
 export function gitApply(cwd: string, patch: string) {
   execFileSync('git', ['apply', '--whitespace=nowarn'], { cwd, input: patch });
 }
-
-/** The errors and warnings of `check`, with their edits. */
-export async function faultsIn(cwd: string, ...flags: string[]): Promise<any[]> {
-  const { stdout } = await evenkeel(['check', '.', '--format', 'json', ...flags], { cwd });
-  return JSON.parse(stdout).findings.filter(({ severity }: any) => severity !== 'info');
-}

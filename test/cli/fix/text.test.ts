@@ -1,3 +1,5 @@
+import schema from '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json';
+import Ajv from 'ajv';
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { evenkeel, folderWith } from '../support';
@@ -180,4 +182,66 @@ test('a patch for files outside the working folder says where it applies', async
   const { stdout, stderr } = await evenkeel(['fix', folder]);
   gitApply(/Apply the patch from (.*)\.\n/.exec(stderr)![1], stdout);
   expect(readFileSync(join(folder, 'app.yaml'), 'utf8')).toBe(CURED);
+});
+
+const isSarif = new Ajv({ strict: false, validateFormats: false, unicodeRegExp: false }).compile(
+  JSON.parse(JSON.stringify({ ...schema, $schema: undefined, id: undefined })),
+);
+
+test("check's JSON has each finding's edits", async () => {
+  const { stdout } = await evenkeel(['check', '.', '--format', 'json'], { cwd: folderWith({ 'app.yaml': APP }) });
+  const editsOf = (id: string) => JSON.parse(stdout).findings.find(({ rule }: any) => rule === id).edits;
+  const place = { file: 'app.yaml', kind: 'Deployment', name: 'web', namespace: '' };
+  expect(editsOf('no-shutdown-delay')).toEqual([
+    { ...place, field: 'spec.template.spec.containers[0].lifecycle.preStop', value: { sleep: { seconds: 40 } } },
+    { ...place, field: 'spec.template.spec.terminationGracePeriodSeconds', value: 80 },
+  ]);
+  expect(editsOf('service-affinity-bypassed')).toContainEqual({
+    ...place,
+    kind: 'Service',
+    field: 'spec.sessionAffinity',
+    value: null,
+  });
+});
+
+test.each<[string, (text: string) => string]>([
+  ['as it is', (text) => text],
+  ['CRLF and no last line end', (text) => serviceFirst(text).trimEnd().replaceAll('\n', '\r\n')],
+])("%s: SARIF's fixes give the text that fix does", async (_, form) => {
+  const { stdout } = await evenkeel(['check', '.', '--format', 'sarif'], {
+    cwd: folderWith({ 'app.yaml': form(APP) }),
+  });
+  expect(isSarif(JSON.parse(stdout))).toBe(true);
+  let text = form(APP);
+  const offset = (line: number, column: number) => text.split(/(?<=\n)/, line - 1).join('').length + column - 1;
+  const replacements = JSON.parse(stdout).runs[0].results.flatMap(
+    ({ fixes }: any) => fixes?.[0].artifactChanges[0].replacements ?? [],
+  );
+  replacements.sort((a: any, b: any) => b.deletedRegion.startLine - a.deletedRegion.startLine);
+  for (const { deletedRegion: at, insertedContent } of replacements) {
+    text =
+      text.slice(0, offset(at.startLine, at.startColumn)) +
+      insertedContent.text +
+      text.slice(offset(at.endLine, at.endColumn));
+  }
+  expect(text).toBe(form(CURED));
+});
+
+test('a base is edited once for overlays that agree, and not at all for those that differ', async () => {
+  const [app, route, service] = APP.split('---\n');
+  const overlays = (second: string) =>
+    folderWith({
+      'base/kustomization.yaml': 'resources: [app.yaml]\n',
+      'base/app.yaml': `${app}---\n${service}`,
+      ...{ 'a/kustomization.yaml': 'resources: [../base, route.yaml]\n', 'a/route.yaml': route },
+      ...{
+        'b/kustomization.yaml': 'resources: [../base, route.yaml]\n',
+        'b/route.yaml': route.replace('nginx', second),
+      },
+    });
+  const { stdout } = await evenkeel(['fix', '.'], { cwd: overlays('nginx') });
+  expect(stdout.match(/seconds: 40/g)).toHaveLength(1);
+  const differing = await evenkeel(['fix', '.'], { cwd: overlays('alb') });
+  expect(differing.stderr).toMatch(/Why: Overlays share Deployment\/web/);
+  expect(differing.stdout).not.toContain('preStop');
 });

@@ -18,6 +18,7 @@ import { objectOf } from '../report/report';
 import { featureRows, matchRows, unreadRows } from './route-rows';
 import { type Row, row } from './rows';
 import { hopContextRows, overriddenRows, timeoutText } from './context-rows';
+import { featuresInEffect } from '../../engine/model/proxy';
 
 /** One stage on the way from a client to a container. */
 export interface Stage {
@@ -60,7 +61,7 @@ export function routeStages(route: Route, cluster: Cluster, ofHop: readonly Row[
       name,
       rows: [
         ...matchRows(route),
-        ...featureRows(route.features),
+        ...featureRows(featuresInEffect(cluster, route)),
         ...ofHop,
         ...overriddenRows(route.entry, cluster),
         ...unread,

@@ -5,6 +5,8 @@ import type { Field, Manifest } from './manifest';
 import type { ManifestIndex } from './manifest-index';
 import type { Fact, TrafficPath } from './traffic-path';
 import { runningContainers, type Workload } from './workload';
+import type { Features } from './features';
+import type { Route } from './route';
 
 /** A balancer that runs as pods in the cluster. They are the source of its hops, and the target of the balancer before it. */
 export interface Proxy {
@@ -135,3 +137,12 @@ export const webFronts = memoize(({ fronts }: Installation): readonly TrafficPat
   );
   return [...byPort.values()].map(([first]) => first);
 });
+
+/** A route's features, with the allow list and the body size that its proxy's own settings give all routes. */
+export function featuresInEffect({ registry, index }: Cluster, route: Route): Features {
+  const habits = index.ofKind('ConfigMap').length ? registry.vendorOf(route.balancer)?.habits : undefined;
+  const inherited = route.hops.length ? habits?.unasked(route, index).features : undefined;
+  if (!inherited) return route.features;
+  const { allowCidrs, maxBodySize } = { ...route.features, ...inherited };
+  return { ...route.features, allowCidrs, maxBodySize };
+}

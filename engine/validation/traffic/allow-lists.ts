@@ -3,7 +3,7 @@ import type { Cluster } from '../../model/cluster';
 import { Declared } from '../../model/declared';
 import type { Field } from '../../model/manifest';
 import { AppProtocol } from '../../model/protocol';
-import { type Installation, installationFor, webFronts } from '../../model/proxy';
+import { type Installation, featuresInEffect, frontsOf, installationFor, webFronts } from '../../model/proxy';
 import { keptId } from '../../model/reader';
 import type { Route } from '../../model/route';
 import { type Problem, type Rule, Severity } from '../../model/rule';
@@ -11,6 +11,7 @@ import { listOf, quote } from '../../model/text';
 import type { TrafficPath } from '../../model/traffic-path';
 import { expectsProxyProtocol, sendsProxyProtocol } from './proxy-protocol';
 import { originOf } from './sources';
+import type { Features } from '../../model/features';
 
 const ID = 'allow-list-address';
 const DECLARE = `set seesClientAddress: true on the balancer, or annotate the route with ${Declared.SEES_CLIENT_ADDRESS}: "true".`;
@@ -36,7 +37,7 @@ export function allowListAddress(id = ID, balancers?: readonly string[]): Rule {
 }
 
 function problemOf(route: Route, cluster: Cluster): Problem | undefined {
-  const { at, value } = route.features.allowCidrs ?? {};
+  const { at, value } = route.features.allowCidrs ?? inheritedList(route, cluster) ?? {};
   const installation = at && installationFor(cluster, route);
   if (!installation || route.entry.annotation(Declared.SEES_CLIENT_ADDRESS).text === 'true') return undefined;
   const { proxy, pods } = installation;
@@ -57,6 +58,11 @@ function problemOf(route: Route, cluster: Cluster): Problem | undefined {
     message: `If ${proxy.name} sees a node's address in place of the client's, and that is in ${quote(inner)}, this list admits everyone.`,
     fix: `Make sure that its Service has externalTrafficPolicy: Local, or sends the PROXY protocol. Then ${DECLARE}`,
   };
+}
+
+/** A list for all routes is judged only where the input shows what stands before the proxy. */
+function inheritedList(route: Route, cluster: Cluster): Features['allowCidrs'] {
+  return frontsOf(cluster, route).length ? featuresInEffect(cluster, route).allowCidrs : undefined;
 }
 
 function readsRequests({ protocol }: TrafficPath): boolean {

@@ -1,4 +1,4 @@
-import { compareFindings, type Finding } from '../../engine/model/finding';
+import { compareFindings, type KeyedFinding } from '../../engine/model/finding';
 import { Severity } from '../../engine/model/rule';
 import type { Target } from '../../engine/source/repository/target';
 import type { ReportedFinding } from '../report/report';
@@ -14,15 +14,21 @@ const ABOUT_ABSENCE = new Set([
   'weight-on-no-pods',
 ]);
 
+/** Flux replaces each `${NAME}` after it has built an overlay, so the value is not known here. */
+function isFilledInLater({ rule, severity, at }: KeyedFinding): boolean {
+  const isAboutValue = rule.startsWith('invalid-') || rule === 'annotation-value';
+  return isAboutValue && severity === Severity.WARNING && Boolean(at.string?.includes('${'));
+}
+
 /** The findings of all clusters, the worst first. A fault of a base or a template is one finding, whatever has it. */
-export function mergeFindings<T extends Finding>(
+export function mergeFindings<T extends KeyedFinding>(
   results: readonly { readonly findings: readonly T[]; readonly target?: Target }[],
 ): (T & ReportedFinding)[] {
   const merged: (T & ReportedFinding)[] = [];
   const holders = new Map<string, string[]>();
   for (const { findings, target } of results) {
     for (const found of findings) {
-      const isUnsure = target?.gaps.length && ABOUT_ABSENCE.has(found.rule);
+      const isUnsure = target && (ABOUT_ABSENCE.has(found.rule) ? target.gaps.length : isFilledInLater(found));
       const finding = isUnsure ? { ...found, severity: Severity.INFO } : found;
       const { rule, severity, kind, namespace, name, field, file, line, message } = finding;
 

@@ -1,4 +1,4 @@
-import { groupBy } from '../../engine/model/collections';
+import { groupBy, unique } from '../../engine/model/collections';
 import { Severity } from '../../engine/model/rule';
 import { printable } from '../../engine/model/text';
 import { paragraphs } from '../help';
@@ -27,7 +27,19 @@ export function textReport(report: Report, { paint, texts, notes = [], countsInf
   const groups = [...groupBy(shown, ({ severity, rule }) => `${severity} ${rule}`).values()];
   const hint = shown.length < report.findings.length ? ' Add --infos to see the infos.' : '';
   const footer = [paint('bold', `${tallyOf(report)}.`) + hint, ...notes.map(printable)].join('\n');
-  return paragraphs([...groups.map((group) => groupText(group, excerpts, paint)), footer]);
+  return paragraphs([...groups.map((group) => groupText(oneForEachLine(group), excerpts, paint)), footer]);
+}
+
+/** Overlays that rename one base have the same fault at the same line. */
+function oneForEachLine(findings: readonly ReportedFinding[]): ReportedFinding[] {
+  const alike = groupBy(findings, (each) =>
+    each.targets ? [placeOf(each), each.kind, each.field, each.message].join() : each,
+  );
+  return [...alike.values()].flatMap((all) => {
+    const targets = all.flatMap((each) => each.targets ?? []);
+    // Several in one target are several objects, as from a template's loop.
+    return all.length > 1 && unique(targets).length === targets.length ? { ...all[0], targets } : all;
+  });
 }
 
 /** The first finding in full, and a line for each of the others, with only the words that differ from those above. */

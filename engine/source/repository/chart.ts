@@ -1,4 +1,4 @@
-import { basename, join, relative, resolve } from 'node:path';
+import { basename, join, relative, resolve, sep } from 'node:path';
 import { isObject, type JsonObject, Manifest } from '../../model/manifest';
 import { decode } from '../decode';
 import { documentsOf } from '../documents';
@@ -11,9 +11,12 @@ import type { Tree } from './tree';
 
 export const CHART_FILE = 'Chart.yaml';
 const MOST_ENTRIES = 20_000;
+const MOST_LEVELS = 20;
 
 /** With no cluster to ask, Helm knows no kinds, and a chart that tests for one falls back on a version that is gone. */
 const SERVED_KINDS = [
+  'apiregistration.k8s.io/v1',
+  'apiregistration.k8s.io/v1/APIService',
   'apps/v1/Deployment',
   'autoscaling/v2/HorizontalPodAutoscaler',
   'batch/v1/CronJob',
@@ -56,10 +59,7 @@ export async function renderChart(
     ...([...copy.files.keys()].some((file) => file.endsWith('.tgz')) ? ['--skip-schema-validation'] : []),
   ];
   const { gaps } = copy;
-  const output = await tools.run({ programs: { helm }, files: copy.files }).catch((error: unknown) => {
-    const lacksHelper = gaps.length && error instanceof Unrenderable && error.message.includes('no template "');
-    throw lacksHelper ? new Unrenderable(gaps[0]) : error;
-  });
+  const output = await tools.run({ programs: { helm }, files: copy.files, gaps });
   const manifests = objectsIn(output, gaps).map(({ json, template = '' }) => {
     const inChart = template.slice(template.indexOf('/') + 1);
     const file = tree.show(copy.sources.get(join(COPY, inChart)) ?? join(folder, inChart));
@@ -88,6 +88,7 @@ class ChartCopy {
   constructor(private readonly tree: Tree) {}
 
   add(folder: string, to: string): void {
+    if (to.split(sep).length > MOST_LEVELS) throw new Unrenderable('its dependencies form a circle');
     const paths = this.filesIn(folder);
     const places = paths.map((path) => join(to, relative(folder, path)));
     this.tree.read(paths).forEach((bytes, i) => {

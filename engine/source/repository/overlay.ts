@@ -30,10 +30,7 @@ export async function renderOverlay(
   if (gaps.length && !resources.length) throw new Unrenderable(gaps[0]);
   if (layers.every((layer) => layer.onlyLists)) return { manifests: resources.flatMap(sources), gaps };
 
-  const output = await build(layers, shop).catch((error: unknown) => {
-    // A patch of something that was left out fails, and what was left out is the cause.
-    throw gaps.length && error instanceof Unrenderable ? new Unrenderable(gaps[0]) : error;
-  });
+  const output = await build(layers, gaps, shop);
   const place = placer(name, layers, sources, shop);
   return { manifests: objectsIn(output, gaps).map(({ json }) => place(json)), gaps };
 }
@@ -41,13 +38,17 @@ export async function renderOverlay(
 /** The copy keeps each file's whole path, so that every relative path means in it what it means outside. */
 const inCopy = (path: string): string => join(COPY, path.slice(parse(path).root.length));
 
-async function build(layers: readonly Kustomization[], { tree, tools }: Workshop): Promise<Buffer> {
+async function build(
+  layers: readonly Kustomization[],
+  gaps: readonly string[],
+  { tree, tools }: Workshop,
+): Promise<Buffer> {
   const paths = unique(layers.flatMap((layer) => [...layer.resources, ...layer.fragments]));
   const files = new Map<string, Uint8Array | string>(tree.read(paths).map((bytes, i) => [inCopy(paths[i]), bytes]));
   for (const layer of layers) for (const [path, text] of layer.rewritten) files.set(inCopy(path), text);
   // Flux, and often Argo CD, let a kustomization read files beside its folder. Each path has been held to the repository.
   const args = [`./${inCopy(layers[0].folder)}`, '--load-restrictor', 'LoadRestrictionsNone'];
-  return tools.run({ programs: { kustomize: ['build', ...args], kubectl: ['kustomize', ...args] }, files });
+  return tools.run({ programs: { kustomize: ['build', ...args], kubectl: ['kustomize', ...args] }, files, gaps });
 }
 
 /** Returns a function that gives a rendered object the place of its source. */

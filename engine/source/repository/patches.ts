@@ -36,6 +36,17 @@ export function lineInSource(rendered: Manifest, path: FieldPath, source?: Manif
   return source?.origin.lineOf?.(counterpart(rendered, path, source).path) ?? 1;
 }
 
+/** The first value at or below a field that the source does not have. */
+function firstChange(field: Field, source: Manifest): FieldPath | undefined {
+  const { manifest, path, text } = field;
+  if (text !== undefined) return counterpart(manifest, path, source).text === text ? undefined : path;
+  for (const child of [...field.items, ...field.keys.map((key) => field.get(key))]) {
+    const found = firstChange(child, source);
+    if (found) return found;
+  }
+  return undefined;
+}
+
 type Place = { file: string; line: number };
 
 /** Returns a function that finds the patch which gave a field a value that its source does not have. */
@@ -44,7 +55,8 @@ export function patchFinder(
   shop: Workshop,
 ): (rendered: Manifest, path: FieldPath, source?: Manifest) => Place | undefined {
   let byKind: Map<string, Patch[]> | undefined;
-  return (rendered, path, source) => {
+  return (rendered, at, source) => {
+    const path = (source && at.length > 2 && firstChange(rendered.get(...at), source)) || at;
     const { value, text } = rendered.get(...path);
     if (value === undefined) return undefined;
     const agrees = (field: Field): boolean => field.path.length === path.length && field.text === text;

@@ -66,7 +66,11 @@ export function planOf(files: readonly string[], tree: Tree, request: Request): 
       layers: all.layersOf(path),
     })),
   ];
-  return { targets: [...named, ...found.filter(({ path }) => !taken.has(path))], kustomizations, inChart };
+  const names = new Set(named.map(({ name }) => name));
+  const others = found
+    .filter(({ path }) => !taken.has(path))
+    .map((each) => (names.has(each.name) ? { ...each, name: `./${each.name}` } : each));
+  return { targets: [...named, ...others], kustomizations, inChart };
 }
 
 function isLibrary(folder: string, tree: Tree): boolean {

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
 import { groupBy, memoize, unique } from '../../model/collections';
+import { EvenkeelError } from '../../model/errors';
 import type { Manifest } from '../../model/manifest';
 import { Kubernetes } from '../../model/settings';
 import { type Input, type Progress, readSources, type SourceFile } from '../read';
@@ -65,7 +66,11 @@ export async function readTargets(
 }
 
 function readable(path: string, tree: Tree): SourceFile[] {
-  return tree.read([path]).map((bytes) => ({ path: tree.show(path), bytes }));
+  try {
+    return tree.read([path]).map((bytes) => ({ path: tree.show(path), bytes }));
+  } catch (error) {
+    throw error instanceof Unrenderable ? new EvenkeelError(`${error.message}, and a kustomization lists it.`) : error;
+  }
 }
 
 async function render(

@@ -13,6 +13,8 @@ export interface Job {
   readonly programs: Readonly<Record<string, readonly string[]>>;
   /** By their path in the tool's working folder. */
   readonly files: ReadonlyMap<string, Uint8Array | string>;
+  /** What was left out of the copy. If the tool fails, that is the likely cause. */
+  readonly gaps?: readonly string[];
 }
 
 type Env = Readonly<Record<string, string | undefined>>;
@@ -30,7 +32,7 @@ export class Tools {
   ) {}
 
   /** The same job runs once, so a chart's random passwords are no change between the two sides of a diff. */
-  async run({ programs, files }: Job): Promise<Buffer> {
+  async run({ programs, files, gaps = [] }: Job): Promise<Buffer> {
     const names = Object.keys(programs);
     const name = names.find((each) => this.pathOf(each));
     if (!name) throw new Unrenderable(`${listOf(names)} is not on the PATH`);
@@ -39,7 +41,11 @@ export class Tools {
     const key = hash.digest('hex');
     const result = this.results.get(key) ?? this.inCopy(files, (folder) => this.start(name, programs[name], folder));
     this.results.set(key, result);
-    return result;
+    return result.catch((error: unknown) => {
+      throw gaps.length && error instanceof Unrenderable
+        ? new Unrenderable(`${gaps[0]}, and ${name} fails without it`)
+        : error;
+    });
   }
 
   private async inCopy(files: Job['files'], work: (folder: string) => Promise<Buffer>): Promise<Buffer> {

@@ -1,6 +1,7 @@
 import { commaList } from '../../balancers/shared/annotations';
 import { GATEWAY_GROUP } from '../../model/gateway-routes';
 import { type Field, formatPath, type Manifest } from '../../model/manifest';
+import type { ManifestIndex } from '../../model/manifest-index';
 import { parseQuantity } from '../../model/quantity';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import { listOf } from '../../model/text';
@@ -8,7 +9,14 @@ import type { Registry } from '../../model/vendor';
 import { hasSchema } from '../schemas';
 import { writtenAnnotations } from './annotations';
 import { containersOf, isLiveExport, podsOf } from './input';
-import { ARGO_SYNC_OPTIONS, argoApplications, fluxKustomizations, syncOptionsOf, usesGitOps } from './sync-tools';
+import {
+  ARGO_SYNC_OPTIONS,
+  argoApplications,
+  fluxKustomizations,
+  syncOptionsOf,
+  usesArgoCd,
+  usesGitOps,
+} from './sync-tools';
 
 const SERVER_METADATA = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'selfLink'];
 const OUT_OF_SYNC = 'a GitOps tool can report the object out of sync for ever';
@@ -52,6 +60,7 @@ function* serverFields(manifest: Manifest, registry: Registry): Iterable<Problem
   };
 }
 
+/** Argo CD and Flux compare the quantities of built-in kinds by their value, but not those of a custom kind. */
 function* quantities(pod: Field): Iterable<Problem> {
   const maps = containersOf(pod).flatMap((each) => [
     each.get('resources', 'requests'),
@@ -64,7 +73,7 @@ function* quantities(pod: Field): Iterable<Problem> {
   if (!rewritten.length) return;
   yield {
     at: rewritten[0].at,
-    message: `The API server stores quantities in its own spelling, so ${OUT_OF_SYNC}.`,
+    message: `The controller writes quantities back in its own spelling, so ${OUT_OF_SYNC}.`,
     fix: `Write ${listed(rewritten.map(({ at, canonical }) => `${canonical} for ${at.text}`))}.`,
   };
 }
@@ -114,7 +123,7 @@ function expand(from: Field, path: string): Field[] {
   return path.split('.').reduce((fields, key) => fields.flatMap((at) => step(at, key)), [from]);
 }
 
-function* gatewayDefaults(manifest: Manifest): Iterable<Problem> {
+function* gatewayDefaults(manifest: Manifest, index: ManifestIndex): Iterable<Problem> {
   const defaults = manifest.group === GATEWAY_GROUP ? GATEWAY_DEFAULTS.get(manifest.kind) : undefined;
   if (!defaults) return;
   const omitted = Object.entries(defaults).flatMap(([path, value]) =>
@@ -123,6 +132,8 @@ function* gatewayDefaults(manifest: Manifest): Iterable<Problem> {
   if (!omitted.length) return;
   yield {
     at: omitted[0].at,
+    // Flux compares with a dry run, which has the defaults too.
+    severity: usesArgoCd(index) ? undefined : Severity.INFO,
     message: `The API server fills in defaults that this ${manifest.kind} omits, so Argo CD with server-side apply can report it out of sync for ever.`,
     fix: `Write them out: ${listed(omitted.map(({ at, value }) => `${nameOf(at)}: ${value}`))}.`,
   };
@@ -133,15 +144,17 @@ export const gitopsDrift: Rule = {
   severity: Severity.WARNING,
   summary: 'A manifest can never equal the object that the cluster keeps.',
   explanation:
-    'The server allocates addresses, fills in defaults and respells quantities, and controllers write annotations. A ' +
+    'The server allocates addresses and fills in defaults, and controllers write annotations and respell quantities. A ' +
     'manifest that says otherwise stays out of sync, and self-healing writes it again and again. With no sign of Argo ' +
     'CD or Flux in the input this is info, but for an empty clusterIP, a nodePort of 0 and what controllers write. An export from a live cluster is not judged.',
   source: 'https://argo-cd.readthedocs.io/en/stable/user-guide/diffing/',
   check({ manifests, cluster: { index, registry }, report }) {
     const written = manifests.filter((manifest) => hasSchema(registry, manifest) && !isLiveExport(manifest));
     const problems = [
-      ...written.flatMap((manifest) => [...serverFields(manifest, registry), ...gatewayDefaults(manifest)]),
-      ...podsOf(index).flatMap((pod) => (isLiveExport(pod.manifest) ? [] : [...quantities(pod)])),
+      ...written.flatMap((manifest) => [...serverFields(manifest, registry), ...gatewayDefaults(manifest, index)]),
+      ...podsOf(index).flatMap((pod) =>
+        pod.manifest.kind !== 'Rollout' || isLiveExport(pod.manifest) ? [] : [...quantities(pod)],
+      ),
     ];
     for (const problem of problems) {
       report({ ...problem, severity: problem.severity ?? (usesGitOps(index) ? undefined : Severity.INFO) });

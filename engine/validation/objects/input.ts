@@ -8,13 +8,25 @@ import type { Settings } from '../../model/settings';
 /** What envsubst, Flux, Kustomize, a template, SOPS or the reader of an example is meant to replace. */
 const PLACEHOLDER = /\$[{(]?[A-Za-z_]|\{\{|<[^<>]+>|__[A-Z]|^ENC\[|XXXX|xxxx/;
 
+/** A word that stands for a value with no mark around it: `_`, `CHANGE_ME`, `YOUR_DOMAIN`. */
+const BARE = /^_+$|placeholder|(?:change|replace|fill|patch)[-_ ]?(?:me|this|in)\b|\byour[-_]|\b(?:todo|tbd)\b/i;
+/** `APP_NAME` or `NAMESPACE`. Settings are spelled so too, as `CLIENT_IP` is, so the last word must be one for a blank. */
+const BLANK_IN_CAPITALS =
+  /\b(?:[A-Z\d]+_)*(?:NAME|NAMESPACE|DOMAIN|HOST(?:NAME)?|FQDN|REPLICAS|COUNT|IMAGE|TAG|VERSION|ID|ENV|HERE)\b/;
+
 export function isPlaceholder(text = ''): boolean {
-  return PLACEHOLDER.test(text.slice(0, 1000));
+  const start = text.slice(0, 1000);
+  return PLACEHOLDER.test(start) || BARE.test(start) || BLANK_IN_CAPITALS.test(start);
+}
+
+/** A port's number, but not its name or a Service's type, may be left as `PORT` or `APP_PORT`. */
+function isBlankPort({ path, string = '' }: Field): boolean {
+  return /port$/i.test(String(path.at(-1))) && /^(?:[A-Z\d]+_)*PORT$/.test(string);
 }
 
 /** Lowers a problem to a warning if the value at fault is yet to be filled in. The constructs' output is final. */
 export function unlessPlaceholder(problem: Problem, { strict }: Settings, text = problem.at.string): Problem {
-  if (strict || problem.severity === Severity.INFO || !isPlaceholder(text)) return problem;
+  if (strict || problem.severity === Severity.INFO || !(isPlaceholder(text) || isBlankPort(problem.at))) return problem;
   const fix = `It looks like a placeholder: see that it is filled in before the manifest is applied. ${problem.fix}`;
   return { ...problem, fix, severity: Severity.WARNING };
 }

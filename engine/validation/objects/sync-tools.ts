@@ -4,7 +4,6 @@ import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 
 export const ARGO_SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
-const TOOL_KEY = /^(argocd\.argoproj\.io|\w+\.toolkit\.fluxcd\.io)\//;
 
 /** The `spec` of each Argo CD Application, and of each template for one. */
 export const argoApplications = memoize((index: ManifestIndex): Field[] =>
@@ -22,13 +21,24 @@ export function syncOptionsOf(application: Field): Field {
   return application.get('syncPolicy', 'syncOptions');
 }
 
+function isMarked(manifest: Manifest, tool: RegExp, key: RegExp): boolean {
+  return (
+    tool.test(manifest.get('metadata', 'labels', 'app.kubernetes.io/managed-by').string ?? '') ||
+    ['annotations', 'labels'].some((map) => manifest.get('metadata', map).keys.some((each) => key.test(each)))
+  );
+}
+
+export const usesArgoCd = memoize(
+  (index: ManifestIndex): boolean =>
+    argoApplications(index).length > 0 ||
+    index.manifests.some((each) => isMarked(each, /^argo-?cd$/i, /^argocd\.argoproj\.io\//)),
+);
+
 /** Whether anything in the input shows that Argo CD or Flux applies it. */
 export const usesGitOps = memoize((index: ManifestIndex): boolean => {
-  const marked = (manifest: Manifest): boolean =>
-    manifest.group.endsWith('.toolkit.fluxcd.io') ||
-    /^(argo-?cd|flux(cd)?)$/i.test(manifest.get('metadata', 'labels', 'app.kubernetes.io/managed-by').string ?? '') ||
-    ['annotations', 'labels'].some((map) => manifest.get('metadata', map).keys.some((key) => TOOL_KEY.test(key)));
-  return argoApplications(index).length > 0 || index.manifests.some(marked);
+  const isFlux = (each: Manifest): boolean =>
+    each.group.endsWith('.toolkit.fluxcd.io') || isMarked(each, /^flux(cd)?$/i, /^\w+\.toolkit\.fluxcd\.io\//);
+  return usesArgoCd(index) || index.manifests.some(isFlux);
 });
 
 const allServerSide = memoize(

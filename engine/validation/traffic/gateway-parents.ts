@@ -66,6 +66,8 @@ function missingParent(index: ManifestIndex, at: Field): Problem | undefined {
   if (!likely || (namespace && namespace !== likely.manifest.namespace && name !== likely.manifest.name)) {
     return undefined;
   }
+  // What applies a parent with no namespace, as Flux does, may well give it the one that is named.
+  if (likely.manifest.name === name && !likely.manifest.namespace) return undefined;
   const result = isGatewayRoute(from) ? DETACHED : 'These listeners are never opened.';
   return {
     at,

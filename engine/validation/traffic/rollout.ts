@@ -1,9 +1,10 @@
-import { exclusiveClaimOf } from '../../model/disks';
+import { claimsOf, exclusiveClaimOf } from '../../model/disks';
 import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import { countOf, quote } from '../../model/text';
 import type { TrafficPath } from '../../model/traffic-path';
+import type { Workload } from '../../model/workload';
 import { eachPathWithTraffic, eachTarget, KUBERNETES_DOCS } from './each-path';
 import { controllerOf, scaleOf } from './replicas';
 
@@ -22,10 +23,9 @@ const takesAll: Rule = {
       const fault =
         backend.targets.length === 1 && least > 0 && outageOf(controllerOf(index, workload.manifest), least);
       if (!fault) return undefined;
-      const disk = exclusiveClaimOf(index, workload);
       return {
         ...fault,
-        ...(disk && { severity: Severity.INFO, fix: `Nothing, while the claim ${disk.name} is ${disk.mode}.` }),
+        ...forcedByDisk(index, workload),
         message: `${fault.message}, so Service/${backend.name} is down in each rollout until a new pod is ready.`,
       };
     },
@@ -33,6 +33,21 @@ const takesAll: Rule = {
     'traffic',
   ),
 };
+
+/** A surge would hang on a disk that only one node can have, and most claims are for such a disk. */
+function forcedByDisk(index: ManifestIndex, workload: Workload): Pick<Problem, 'severity' | 'fix'> | undefined {
+  const disk = exclusiveClaimOf(index, workload);
+  if (disk) return { severity: Severity.INFO, fix: `Nothing, while the claim ${disk.name} is ${disk.mode}.` };
+  const unseen = claimsOf(workload).find(
+    ({ name, perPod }) => !perPod && !index.find('PersistentVolumeClaim', name, workload.manifest),
+  );
+  return (
+    unseen && {
+      severity: Severity.INFO,
+      fix: `Nothing, unless the claim ${unseen.name}, which is not in the input, is ReadWriteMany.`,
+    }
+  );
+}
 
 function outageOf(workload: Manifest, replicas: number): Problem | undefined {
   const spec = workload.get('spec');

@@ -134,12 +134,14 @@ const graceTooShort: Rule = {
     const what = needed > longest.seconds ? "the app's drain takes up to" : 'the preStop hook takes';
     const period = `The grace period is ${grace} s${at.exists ? '' : ', the default'}`;
     const isRefused = longest.seconds > grace && longest.at.get('sleep').exists;
-    const outcome = isRefused
-      ? 'The API server rejects a sleep action that is longer than the grace period.'
+    const isIdle = shutdown.released + LEAST_SLEEP <= grace && needed === longest.seconds;
+    const cut = isIdle
+      ? 'Its balancer has let go by then, but the app gets no time to stop, and what is still open, such as a stream, is cut.'
       : 'The pod is killed before it has shut down, and its open requests are cut.';
+    const outcome = isRefused ? 'The API server rejects a sleep action that is longer than the grace period.' : cut;
     return {
       at: at.exists || !longest.at.exists ? at : longest.at,
-      severity: isRefused || serving >= grace ? Severity.ERROR : Severity.WARNING,
+      severity: isRefused || (serving >= grace && !isIdle) ? Severity.ERROR : Severity.WARNING,
       message: `${period}${needed ? `, and ${what} ${needed} s` : ''}. ${outcome}`,
       fix: `Set terminationGracePeriodSeconds to ${Math.ceil(needed) + TIME_TO_STOP}.`,
     };

@@ -141,6 +141,7 @@ describe('pod-security', () => {
 
 describe('gitops-drift', () => {
   const respelled = withContainer({ 'resources.requests': { cpu: 0.5, memory: '3072Mi' } });
+  const rollout = { ...respelled, apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout' };
   const exported = {
     ...service({ 'cloud.google.com/neg-status': '{}' }, { clusterIP: '10.0.0.1' }),
     status: { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } },
@@ -148,8 +149,14 @@ describe('gitops-drift', () => {
   const terse = httpRoute({ backendRefs: [{ name: 'web', port: 80 }] });
   fires([
     ['an empty clusterIP anywhere', [service({}, { clusterIP: '' })], 'warning gitops-drift', 'Remove spec.clusterIP'],
-    ['quantities as info', [respelled], 'info gitops-drift', '500m for 0.5 and 3Gi for 3072Mi'],
-    ['quantities under Argo CD', [respelled, argoApplication()], 'warning gitops-drift', '3Gi'],
+    ["a Rollout's quantities as info", [rollout], 'info gitops-drift', '500m for 0.5 and 3Gi for 3072Mi'],
+    ["a Rollout's quantities under Argo CD", [rollout, argoApplication()], 'warning gitops-drift', '3Gi'],
+    [
+      "a route's omitted defaults under Flux, as info",
+      [edit(terse, { 'metadata.labels': { 'kustomize.toolkit.fluxcd.io/name': 'a' } })],
+      'info gitops-drift',
+      'weight: 1',
+    ],
     [
       'what the cluster wrote, once',
       [exported],
@@ -164,6 +171,7 @@ describe('gitops-drift', () => {
     ],
   ]);
   quiet([
+    ['the quantities of a built-in kind', [respelled, argoApplication()]],
     ['a live export', [live(exported), live(terse), argoApplication()]],
     [
       "a generator's empty fields",

@@ -20,6 +20,14 @@ describe('invalid-name', () => {
     ['a route host in capitals', [httpRoute({}, { hostnames: ['App.example.com'] })], error, 'lower-case'],
     ['no name', [edit(service(), { 'metadata.name': undefined })], error, 'metadata.name'],
     ['a placeholder as a warning', [host('app.$DOMAIN')], 'warning invalid-name', 'placeholder'],
+    ['a bare placeholder as a warning', [host('app.YOUR_DOMAIN')], 'warning invalid-name', 'placeholder'],
+    [
+      'a name that Kustomize replaces',
+      [object('v1', 'Namespace', undefined, '_')],
+      'warning invalid-name',
+      'placeholder',
+    ],
+    ['a port name in capitals', [withContainer({ 'ports.0.name': 'HTTP_PORT' })], error, 'port name'],
     ['a placeholder as an error when strict', [host('app.${DOMAIN}')], error, 'host', { strict: true }],
   ]);
   quiet([

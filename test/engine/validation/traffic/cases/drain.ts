@@ -120,9 +120,15 @@ export const DRAIN_CASES = [
   ),
   ...casesFor(
     'grace-period-too-short',
-    ['equal to the sleep', 'nginx', (s) => (s.pod.terminationGracePeriodSeconds = 150), /^error .*to 180\./],
+    ['equal to the sleep', 'nginx', (s) => (s.pod.terminationGracePeriodSeconds = 150), /^warning .*let go.*to 180\./],
     ['under the sleep action', 'gke', (s) => delete s.pod.terminationGracePeriodSeconds, /^error .*30 s, the default/],
-    ['under a script', 'gke', (s) => [s.preStop('sh', '-c', '/deregister && sleep 300')], /^error .*300 s/],
+    ['under a script', 'gke', (s) => [s.preStop('sh', '-c', '/deregister && sleep 300')], /^warning .*300 s/],
+    [
+      'over before the balancer lets go',
+      'gke',
+      (s) => [s.preStop('sleep', '300'), (s.pod.terminationGracePeriodSeconds = 30)],
+      /^error .*requests are cut/,
+    ],
     ['zero', 'nginx', (s) => [noHook(s), (s.pod.terminationGracePeriodSeconds = 0)], /^error .*is 0 s/],
     ["under the app's deadline", 'nginx', (s) => s.drainInApp({ DELAY: 10, DEADLINE: 300 }), /^warning .*300 s/],
     ['above the sleep', 'nginx', (s) => (s.pod.terminationGracePeriodSeconds = 160)],

@@ -85,6 +85,7 @@ function byNearestRoot(folders: readonly Folder[], roots: ReadonlySet<string>): 
   });
 }
 
-function nameOf(folder: string, root: string): string {
+/** What a cluster that starts at a folder is called. */
+export function nameOf(folder: string, root: string): string {
   return relative(resolve(root), resolve(folder)).split(sep).join('/') || '.';
 }

@@ -36,15 +36,11 @@ export function lineInSource(rendered: Manifest, path: FieldPath, source?: Manif
   return source?.origin.lineOf?.(counterpart(rendered, path, source).path) ?? 1;
 }
 
-/** The first value at or below a field that the source does not have. */
-function firstChange(field: Field, source: Manifest): FieldPath | undefined {
+/** The values at or below a field that the source does not have. */
+function changesIn(field: Field, source: Manifest): FieldPath[] {
   const { manifest, path, text } = field;
-  if (text !== undefined) return counterpart(manifest, path, source).text === text ? undefined : path;
-  for (const child of [...field.items, ...field.keys.map((key) => field.get(key))]) {
-    const found = firstChange(child, source);
-    if (found) return found;
-  }
-  return undefined;
+  if (text !== undefined) return counterpart(manifest, path, source).text === text ? [] : [path];
+  return [...field.items, ...field.keys.map((key) => field.get(key))].flatMap((child) => changesIn(child, source));
 }
 
 type Place = { file: string; line: number };
@@ -55,8 +51,7 @@ export function patchFinder(
   shop: Workshop,
 ): (rendered: Manifest, path: FieldPath, source?: Manifest) => Place | undefined {
   let byKind: Map<string, Patch[]> | undefined;
-  return (rendered, at, source) => {
-    const path = (source && at.length > 2 && firstChange(rendered.get(...at), source)) || at;
+  const patchOf = (rendered: Manifest, path: FieldPath, source?: Manifest): Place | undefined => {
     const { value, text } = rendered.get(...path);
     if (value === undefined) return undefined;
     const agrees = (field: Field): boolean => field.path.length === path.length && field.text === text;
@@ -73,6 +68,11 @@ export function patchFinder(
       }
     }
     return undefined;
+  };
+  return (rendered, path, source) => {
+    // A finding on a small part, such as a backend, may be due to one value in it.
+    const below = source && path.length > 2 ? changesIn(rendered.get(...path), source) : [];
+    return [path, ...below].map((each) => patchOf(rendered, each, source)).find(Boolean);
   };
 }
 

@@ -1,6 +1,7 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { unique } from '../../model/collections';
 import { EvenkeelError } from '../../model/errors';
+import { nameOf } from '../clusters';
 import { isKustomization } from '../kustomize';
 import { CHART_FILE, chartIn } from './chart';
 import { type Kustomization, kustomizationIn, Kustomizations } from './kustomization';
@@ -28,7 +29,6 @@ const CHART_PART = /^(?:(?:templates|charts|crds|ci|files)\/|[^/]*$)|values[^/]*
 
 /** Finds the targets among the files of a call: each chart that is no subchart, and each kustomization that is no base. */
 export function planOf(files: readonly string[], tree: Tree, request: Request): Plan {
-  const nameOf = (folder: string): string => relative(request.root, folder).split(sep).join('/') || '.';
   const charts = new Set(files.filter((file) => basename(file) === CHART_FILE).map((file) => dirname(file)));
   const inChart = (file: string): boolean => {
     for (let folder = dirname(file); dirname(folder) !== folder; folder = dirname(folder)) {
@@ -48,7 +48,7 @@ export function planOf(files: readonly string[], tree: Tree, request: Request): 
     ...named.flatMap(({ layers = [] }) => layers),
   ]);
   const bases = new Set(kustomizations.flatMap((each) => each.bases));
-  const overlays = met.filter((folder) => !bases.has(folder) || request.standalone?.has(nameOf(folder)));
+  const overlays = met.filter((folder) => !bases.has(folder) || request.standalone?.has(nameOf(folder, request.root)));
   const reached = new Set(overlays.flatMap((folder) => all.layersOf(folder)));
   // Kustomizations that build on each other in a circle are all bases.
   const circular = met.filter(
@@ -59,9 +59,9 @@ export function planOf(files: readonly string[], tree: Tree, request: Request): 
   const found: Planned[] = [
     ...[...charts]
       .filter((path) => !isSubchart(path) && !isLibrary(path, tree))
-      .map((path) => ({ name: nameOf(path), path })),
+      .map((path) => ({ name: nameOf(path, request.root), path })),
     ...[...overlays, ...circular.slice(0, 1)].map((path) => ({
-      name: nameOf(path) + (charts.has(path) ? ' (overlay)' : ''),
+      name: nameOf(path, request.root) + (charts.has(path) ? ' (overlay)' : ''),
       path,
       layers: all.layersOf(path),
     })),

@@ -154,3 +154,9 @@ test('evenkeel-drain installs alone', () => {
     sh(project, `node --input-type=module -e "import { drain } from 'evenkeel-drain'; console.log(typeof drain)"`),
   ).toBe('function\n');
 });
+
+test('the command installs globally from a git URL, as pre-commit installs the hook', () => {
+  const home = folderWith({ 'notes.yaml': 'a: [1' });
+  sh(home, `npm install --install-links --global --prefix ${home}/tools git+file://${ROOT}`);
+  expect(sh(home, 'tools/bin/evenkeel check --changed notes.yaml')).toContain('0 errors');
+});

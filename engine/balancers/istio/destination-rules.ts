@@ -2,8 +2,7 @@ import type { Backend } from '../../model/backend';
 import { groupBy, memoize } from '../../model/collections';
 import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
-import type { Contest } from '../../model/precedence';
-import { olderFirst } from './age';
+import { type Contest, hasOldest, olderFirst } from '../../model/precedence';
 import type { Hop } from '../../model/route';
 import { GROUP, ROOT_NAMESPACE } from './facts';
 import { covers, fullHostOf, isExportedTo, mayBeSame, serviceAt, USUAL_GATEWAY, viewerOf } from './hosts';
@@ -99,11 +98,7 @@ export function destinationRuleContests(index: ManifestIndex): Contest[] {
     const subsets = groupBy(subsetsOf(rules), (subset) => `the subset ${subset.get('name').text} of ${host}`);
     return [[`the traffic policy of ${host}`, policies] as const, ...subsets].flatMap(
       ([setting, [winner, ...losers]]) =>
-        losers.length ? { setting, winner, losers, because, fix, unsure: !hasAge(winner.manifest) } : [],
+        losers.length ? { setting, winner, losers, because, fix, unsure: !hasOldest(rules) } : [],
     );
   });
-}
-
-export function hasAge(manifest: Manifest): boolean {
-  return manifest.get('metadata', 'creationTimestamp').exists;
 }

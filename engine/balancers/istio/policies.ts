@@ -3,7 +3,7 @@ import type { Features } from '../../model/features';
 import { targetRefsOf } from '../../model/gateway-routes';
 import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
-import { olderFirst } from './age';
+import { olderFirst } from '../../model/precedence';
 import { fact } from '../../model/traffic-path';
 import { hasLabels, type Workload } from '../../model/workload';
 import { asRange } from '../shared/address-ranges';

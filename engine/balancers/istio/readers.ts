@@ -4,8 +4,7 @@ import { attachmentsOf } from '../../model/gateway-parents';
 import { gatewayOutlines, ruleOf } from '../../model/gateway-routes';
 import type { Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
-import type { Contest } from '../../model/precedence';
-import { olderFirst } from './age';
+import { type Contest, hasOldest, olderFirst } from '../../model/precedence';
 import type { BalancerReader } from '../../model/reader';
 import { type HopFacts, type Link, type ReadRoute, routeOf } from '../../model/route';
 import { type Advice, fact } from '../../model/traffic-path';
@@ -20,7 +19,7 @@ import {
   timeoutAt,
 } from '../shared/proxy-gateway';
 import { gatewaysFor, isForMesh, virtualServicesIn } from './bindings';
-import { destinationRuleContests, hasAge, rulesFor, trafficPolicyOf } from './destination-rules';
+import { destinationRuleContests, rulesFor, trafficPolicyOf } from './destination-rules';
 import { DEFAULT_CLASS, GATEWAY_NAME_LABEL, GROUP, NAME, VIRTUAL_SERVICE } from './facts';
 import { listenerBehind } from './gateways';
 import { ADVICE, istioHop } from './hops';
@@ -29,7 +28,7 @@ import { accessAt, authorizationTargeting, policiesOn } from './policies';
 import { policyWeakened } from './policy-changes';
 import { referenceBreaks } from './reference-changes';
 import { RULES } from './rules';
-import { virtualServiceRoutes } from './virtual-services';
+import { triesEndEarly, virtualServiceRoutes } from './virtual-services';
 
 /** Istio's own routes: at its gateways, and between sidecars. */
 export const virtualServiceReader: BalancerReader = {
@@ -63,24 +62,23 @@ function meshContests({ index }: Cluster): Contest[] {
     losers: others.map(({ manifest }) => manifest.get('spec', 'http')),
     because: 'a sidecar uses only the oldest VirtualService for a host',
     fix: 'Put the rules of both in one VirtualService.',
-    unsure: !hasAge(first.manifest),
+    unsure: !hasOldest([first, ...others].map(({ manifest }) => manifest)),
   }));
 }
 
 function retryContests({ index }: Cluster): Contest[] {
+  const setting = 'the time that a request may take';
   return virtualServicesIn(index)
     .flatMap((each) => each.get('spec', 'http').items)
     .flatMap((rule) => {
-      const [winner, perTry] = [rule.get('timeout'), rule.get('retries', 'perTryTimeout')];
-      if ((parseDuration(perTry.text) ?? 0) <= (parseDuration(winner.text) || Infinity)) return [];
-      const fix = 'Set timeout to perTryTimeout times the number of tries, or remove it.';
-      return {
-        setting: 'the time that a request may take',
-        winner,
-        losers: [perTry],
-        because: "the route's timeout covers all tries together",
-        fix,
-      };
+      const [whole, perTry] = [rule.get('timeout'), rule.get('retries', 'perTryTimeout')];
+      if ((parseDuration(perTry.text) ?? 0) > (parseDuration(whole.text) || Infinity)) {
+        const fix = 'Set timeout to perTryTimeout times the number of tries, or remove it.';
+        return { setting, winner: whole, losers: [perTry], because: "the route's timeout covers all tries together", fix };
+      }
+      if (!triesEndEarly(rule) || !parseDuration(whole.text)) return [];
+      const fix = 'Raise perTryTimeout to the longest request, or remove it.';
+      return { setting, winner: perTry, losers: [whole], because: 'each try is cut, and the last ends long before the timeout', fix };
     });
 }
 

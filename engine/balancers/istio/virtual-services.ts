@@ -155,15 +155,17 @@ function hopFacts({ kind, rule, inMesh, servers }: Place, backend: Backend, poli
   };
 }
 
-/** A limit for each try counts as the route's own if all tries together use less than half of its timeout. */
 function timeoutsOf(rule: Field): (Fact<Timeout> | undefined)[] {
-  const whole = namedTimeout(rule.get('timeout'), 'request', OWN_ADVICE.timeout ?? '');
-  const perTry = namedTimeout(
-    rule.get('retries', 'perTryTimeout'),
-    'request',
-    'Raise or remove retries.perTryTimeout.',
-  );
+  const perTry = triesEndEarly(rule) ? rule.get('retries', 'perTryTimeout') : undefined;
+  return [
+    namedTimeout(rule.get('timeout'), 'request', OWN_ADVICE.timeout ?? ''),
+    namedTimeout(perTry, 'request', 'Raise or remove retries.perTryTimeout.'),
+  ];
+}
+
+/** Whether all tries together use less than half of the route's timeout, so that the limit for each is what counts. */
+export function triesEndEarly(rule: Field): boolean {
   const retries = rule.get('retries', 'attempts').number ?? 0;
-  const allTries = (parseDuration(rule.get('retries', 'perTryTimeout').text) ?? 0) * (retries + 1);
-  return [whole, retries > 0 && 2 * allTries < (whole?.value?.seconds ?? Infinity) ? perTry : undefined];
+  const allTries = (parseDuration(rule.get('retries', 'perTryTimeout').text) || Infinity) * (retries + 1);
+  return retries > 0 && 2 * allTries < (parseDuration(rule.get('timeout').text) || Infinity);
 }

@@ -1,6 +1,7 @@
 import type { Field, Manifest } from '../../../model/manifest';
 import type { ManifestIndex } from '../../../model/manifest-index';
 import { ServiceMesh, sidecarOf } from '../../../model/mesh';
+import { AppProtocol } from '../../../model/protocol';
 import type { Problem } from '../../../model/rule';
 import { isHeadless } from '../../../model/service-routes';
 import type { TrafficPath } from '../../../model/traffic-path';
@@ -75,4 +76,18 @@ export function stickinessLost(index: ManifestIndex, { backend }: TrafficPath): 
   if (!at || !isOpaqueOnly || hash.get('useSourceIp').boolean) return undefined;
   const message = `This makes the port ${value} to Istio, so sidecars see no header or cookie to hash, and callers are not sticky.`;
   return { at, message, fix: 'If callers speak plain HTTP to it, set appProtocol: http.' };
+}
+
+/** A name such as `http` is only a hint to other proxies, but makes Istio's gateway speak HTTP/1.1. */
+export function grpcNamedHttp({ protocol, backend: { targets } }: TrafficPath): Problem | undefined {
+  const { container, number, declared } = targets.at(0) ?? {};
+  if (protocol.value !== AppProtocol.HTTP || !protocol.at || !container || number === undefined) return undefined;
+  const isProbedBy = (handler: string): boolean =>
+    ['readinessProbe', 'livenessProbe'].some((key) => probedPort(container, container.get(key, handler)) === number);
+  if (isProbedBy('httpGet') || !(isProbedBy('grpc') || declared?.get('name').string === 'grpc')) return undefined;
+  return {
+    at: protocol.at,
+    message: 'This makes Istio speak HTTP/1.1 to the port, where the pods serve gRPC. Calls fail with 503 or a protocol error.',
+    fix: 'Set appProtocol: kubernetes.io/h2c.',
+  };
 }

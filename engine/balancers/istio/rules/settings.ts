@@ -17,13 +17,13 @@ import {
   subsetNamed,
   trafficPolicyOf,
 } from '../destination-rules';
-import { DOCS, VIRTUAL_SERVICE } from '../facts';
+import { DOCS, NAME, VIRTUAL_SERVICE } from '../facts';
 import { fleetWith, isGateway } from '../gateways';
 import { hashOf } from '../hops';
 import { fullHostOf, halfNamedService, serviceAt } from '../hosts';
 import { SECURITY_GROUP, selectorOf } from '../policies';
 import { referenceTo } from './route-hosts';
-import { misdeclaredPort, opaqueRoute, stickinessLost } from './service-ports';
+import { grpcNamedHttp, misdeclaredPort, opaqueRoute, stickinessLost } from './service-ports';
 
 export const cookieNotIssued: Rule = {
   id: 'istio-cookie-not-issued',
@@ -78,6 +78,7 @@ export const settingIgnored: Rule = {
       ...[...index.ofKind('PeerAuthentication'), ...index.ofKind('AuthorizationPolicy')].map((each) =>
         idlePolicy(index, each),
       ),
+      ...[...cluster.pathsOf(VIRTUAL_SERVICE), ...cluster.pathsOf(NAME)].map(grpcNamedHttp),
       ...cluster.internalPaths.map((path) => misdeclaredPort(index, path) ?? stickinessLost(index, path)),
     ];
     for (const problem of problems) if (problem) report(problem);

@@ -20,6 +20,7 @@ const cookie = hash({ httpCookie: { name: 'pod', path: '/', ttl: '0s' } });
 const inMesh: Edit = (s) => Object.assign(s.route.spec, { hosts: ['web'], gateways: undefined });
 const v2: Edit = (s) => s.version('v2');
 const split: Edit = (s) => (s.rule.route = [to('v1', 90), to('v2', 10)]);
+const retried: Edit = (s) => Object.assign(s.rule, { timeout: '60s', retries: { attempts: 2, perTryTimeout: '20s' } });
 const strict: Edit = (s) => s.istio('PeerAuthentication', 'default', { mtls: { mode: 'STRICT' } });
 const allow = (rule: object) => (s: Scene) =>
   s.istio('AuthorizationPolicy', 'web', { selector: { matchLabels: { app: 'web' } }, rules: [rule] });
@@ -281,7 +282,17 @@ const PAIRS: Record<string, Pair[]> = {
       'Deployment',
     ],
   ],
+  'setting-overridden': [
+    ['two traffic policies', both(cookie, (s) => s.istio('DestinationRule', 'z', { host: 'web' })), (s) => (last(s).spec.trafficPolicy = { loadBalancer: { simple: 'RANDOM' } }), 'DestinationRule'],
+    ['two routes in the mesh', inMesh, (s) => s.istio('VirtualService', 'z', { hosts: ['web'], http: [{ route: [{ destination: { host: 'web' } }] }] }), 'VirtualService'],
+    ['a try longer than the timeout', retried, (s) => (s.rule.retries.perTryTimeout = '90s'), 'VirtualService'],
+    ['tries far shorter than the timeout', retried, (s) => (s.rule.retries.perTryTimeout = '2s'), 'VirtualService'],
+  ],
+  'allow-list-address': [
+    ["ipBlocks behind a node's address", (s) => [(s.front.spec.externalTrafficPolicy = 'Local'), s.istio('AuthorizationPolicy', 'office', { rules: [{ from: [{ source: { ipBlocks: ['203.0.113.0/24'] } }] }], selector: { matchLabels: s.gateway.spec.selector } }, 'istio-system')], (s) => delete s.front.spec.externalTrafficPolicy, 'AuthorizationPolicy'],
+  ],
   'istio-setting-ineffective': [
+    ['gRPC on a port named http, behind the gateway', (s) => [(s.port.name = 'grpc'), (s.app.readinessProbe = { grpc: { port: 8080 } })], (s) => (s.port.name = 'http'), 'Service'],
     [
       'a DestinationRule for the public host',
       both(cookie, (s) => delete s.destination.subset),

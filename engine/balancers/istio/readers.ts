@@ -1,5 +1,5 @@
 import type { Cluster } from '../../model/cluster';
-import { groupBy } from '../../model/collections';
+import { groupBy, unique } from '../../model/collections';
 import { attachmentsOf } from '../../model/gateway-parents';
 import { gatewayOutlines, ruleOf } from '../../model/gateway-routes';
 import type { Manifest } from '../../model/manifest';
@@ -74,11 +74,23 @@ function retryContests({ index }: Cluster): Contest[] {
       const [whole, perTry] = [rule.get('timeout'), rule.get('retries', 'perTryTimeout')];
       if ((parseDuration(perTry.text) ?? 0) > (parseDuration(whole.text) || Infinity)) {
         const fix = 'Set timeout to perTryTimeout times the number of tries, or remove it.';
-        return { setting, winner: whole, losers: [perTry], because: "the route's timeout covers all tries together", fix };
+        return {
+          setting,
+          winner: whole,
+          losers: [perTry],
+          because: "the route's timeout covers all tries together",
+          fix,
+        };
       }
       if (!triesEndEarly(rule) || !parseDuration(whole.text)) return [];
       const fix = 'Raise perTryTimeout to the longest request, or remove it.';
-      return { setting, winner: perTry, losers: [whole], because: 'each try is cut, and the last ends long before the timeout', fix };
+      return {
+        setting,
+        winner: perTry,
+        losers: [whole],
+        because: 'each try is cut, and the last ends long before the timeout',
+        fix,
+      };
     });
 }
 
@@ -106,7 +118,7 @@ export const istioGatewayReader: BalancerReader = {
 };
 
 function gatewayRoutes(index: ManifestIndex, entry: Manifest): ReadRoute[] {
-  const gateways = attachmentsOf(index, entry).flatMap(({ gateway }) => gateway ?? []);
+  const gateways = unique(attachmentsOf(index, entry).flatMap(({ gateway }) => gateway ?? []));
   const labelsOf = ({ name }: Manifest): Map<string, string> => new Map([[GATEWAY_NAME_LABEL, name]]);
   const policies = gateways.flatMap((gateway) => [
     ...authorizationTargeting(index, gateway.namespace, gateway.label),
@@ -114,7 +126,11 @@ function gatewayRoutes(index: ManifestIndex, entry: Manifest): ReadRoute[] {
   ]);
   // Istio starts a Gateway's pods beside it.
   const only = gateways.length === 1 ? gateways[0] : undefined;
-  const source = { kind: 'pods', namespace: only?.namespace || undefined, labels: only && labelsOf(only) } as const;
+  const source = {
+    kind: 'pods',
+    namespace: only && (only.namespace || entry.namespace || 'default'),
+    labels: only && labelsOf(only),
+  } as const;
   return gatewayOutlines(index, entry).map((each) => {
     const features = { ...withUnescapedHeaders(each.features), ...accessAt(policies, each.hosts) };
     const pinsVersion = each.hops.length > 1 ? fact(false) : undefined;

@@ -87,7 +87,8 @@ export function grpcNamedHttp({ protocol, backend: { targets } }: TrafficPath): 
   if (isProbedBy('httpGet') || !(isProbedBy('grpc') || declared?.get('name').string === 'grpc')) return undefined;
   return {
     at: protocol.at,
-    message: 'This makes Istio speak HTTP/1.1 to the port, where the pods serve gRPC. Calls fail with 503 or a protocol error.',
+    message:
+      'This makes Istio speak HTTP/1.1 to the port, where the pods serve gRPC. Calls fail with 503 or a protocol error.',
     fix: 'Set appProtocol: kubernetes.io/h2c.',
   };
 }

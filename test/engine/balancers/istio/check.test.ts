@@ -283,16 +283,47 @@ const PAIRS: Record<string, Pair[]> = {
     ],
   ],
   'setting-overridden': [
-    ['two traffic policies', both(cookie, (s) => s.istio('DestinationRule', 'z', { host: 'web' })), (s) => (last(s).spec.trafficPolicy = { loadBalancer: { simple: 'RANDOM' } }), 'DestinationRule'],
-    ['two routes in the mesh', inMesh, (s) => s.istio('VirtualService', 'z', { hosts: ['web'], http: [{ route: [{ destination: { host: 'web' } }] }] }), 'VirtualService'],
+    [
+      'two traffic policies',
+      both(cookie, (s) => s.istio('DestinationRule', 'z', { host: 'web' })),
+      (s) => (last(s).spec.trafficPolicy = { loadBalancer: { simple: 'RANDOM' } }),
+      'DestinationRule',
+    ],
+    [
+      'two routes in the mesh',
+      inMesh,
+      (s) => s.istio('VirtualService', 'z', { hosts: ['web'], http: [{ route: [{ destination: { host: 'web' } }] }] }),
+      'VirtualService',
+    ],
     ['a try longer than the timeout', retried, (s) => (s.rule.retries.perTryTimeout = '90s'), 'VirtualService'],
     ['tries far shorter than the timeout', retried, (s) => (s.rule.retries.perTryTimeout = '2s'), 'VirtualService'],
   ],
   'allow-list-address': [
-    ["ipBlocks behind a node's address", (s) => [(s.front.spec.externalTrafficPolicy = 'Local'), s.istio('AuthorizationPolicy', 'office', { rules: [{ from: [{ source: { ipBlocks: ['203.0.113.0/24'] } }] }], selector: { matchLabels: s.gateway.spec.selector } }, 'istio-system')], (s) => delete s.front.spec.externalTrafficPolicy, 'AuthorizationPolicy'],
+    [
+      "ipBlocks behind a node's address",
+      (s) => [
+        (s.front.spec.externalTrafficPolicy = 'Local'),
+        s.istio(
+          'AuthorizationPolicy',
+          'office',
+          {
+            rules: [{ from: [{ source: { ipBlocks: ['203.0.113.0/24'] } }] }],
+            selector: { matchLabels: s.gateway.spec.selector },
+          },
+          'istio-system',
+        ),
+      ],
+      (s) => delete s.front.spec.externalTrafficPolicy,
+      'AuthorizationPolicy',
+    ],
   ],
   'istio-setting-ineffective': [
-    ['gRPC on a port named http, behind the gateway', (s) => [(s.port.name = 'grpc'), (s.app.readinessProbe = { grpc: { port: 8080 } })], (s) => (s.port.name = 'http'), 'Service'],
+    [
+      'gRPC on a port named http, behind the gateway',
+      (s) => [(s.port.name = 'grpc'), (s.app.readinessProbe = { grpc: { port: 8080 } })],
+      (s) => (s.port.name = 'http'),
+      'Service',
+    ],
     [
       'a DestinationRule for the public host',
       both(cookie, (s) => delete s.destination.subset),

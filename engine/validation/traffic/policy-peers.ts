@@ -6,12 +6,14 @@ import type { Field } from '../../model/manifest';
 import type { TrafficPath } from '../../model/traffic-path';
 import { matchesSelector } from '../../model/workload';
 import type { Origin } from './sources';
+import { isGatewayRoute } from '../../model/gateway-parents';
 
 // Whether the peers of a NetworkPolicy can match a path's traffic. What the input leaves open counts as a match.
 
 type Pods = Extract<Origin, { kind: 'pods' }>;
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';
+const GATEWAY_LABEL = 'gateway.networking.k8s.io/gateway-name';
 export const OF_A_PROXY = /ingress|gateway|proxy|nginx|traefik|envoy|contour|kong/;
 /** Namespaces that policies often admit, and in which no proxy runs. */
 const OF_OTHER_TOOLS = /^(monitoring|prometheus|observability|logging|cert-manager|argocd|flux-system)$/;
@@ -58,6 +60,9 @@ function mayBeInNamespace(peer: Field, origin: Pods, path: TrafficPath, { index 
   const { installation } = origin;
   const usual = installation?.proxy.namespace;
   const namespace = origin.namespace ?? (usual && index.find('Namespace', usual, policy) ? usual : undefined);
+  // Some controllers run a Gateway's pods in its namespace, under the standard's label.
+  const isOfGateway = peer.get('podSelector', 'matchLabels', GATEWAY_LABEL).exists;
+  if (isOfGateway && !origin.namespace && isGatewayRoute(path.entry)) return true;
   if (!selector.exists) {
     if (namespace) return namespace === policy.namespace || (!policy.namespace && origin.namespace !== usual);
     // Pods that state no namespace land beside the policy.

@@ -174,3 +174,12 @@ describe('a tool', () => {
     await expect(run('exec cat /dev/zero')).rejects.toThrow('tool printed more than 32 MB');
   });
 });
+
+test('a file that is an alternative to another is one finding, not one for each object', async () => {
+  const bundle = `${APP}---\n${ingressTo(80)}`;
+  const { faults } = await check({ 'install.yaml': bundle, 'other-install.yaml': bundle });
+  const duplicates = faults.filter(({ rule }: any) => rule === 'duplicate-object');
+  expect(duplicates).toMatchObject([
+    { file: 'other-install.yaml', message: expect.stringContaining('2 more objects') },
+  ]);
+});

@@ -1,9 +1,12 @@
 import { groupBy } from '../../model/collections';
 import type { Manifest } from '../../model/manifest';
 import { isClusterScoped } from '../../model/manifest-index';
-import { type Rule, Severity } from '../../model/rule';
+import { type Problem, type Rule, Severity } from '../../model/rule';
 import type { Registry } from '../../model/vendor';
 import { repeats } from './input';
+
+/** A file that repeats this many objects of others is an alternative to them, which is one finding. */
+const ALTERNATIVE_FROM = 3;
 
 function identity(registry: Registry, manifest: Manifest): string {
   return `${manifest.group}/${manifest.label}/${isClusterScoped(registry, manifest.kind) ? '' : manifest.namespace}`;
@@ -25,6 +28,7 @@ export const duplicateObject: Rule = {
     const { strict } = cluster.settings;
     // A Kustomization and the like configure a tool, and never reach a cluster.
     const named = manifests.filter((manifest) => manifest.name && !manifest.group.endsWith('config.k8s.io'));
+    const unsure: Problem[] = [];
     for (const namesakes of groupBy(named, (each) => identity(cluster.registry, each)).values()) {
       const inOneFile = new Map(repeats(namesakes, ({ origin }) => `in ${origin.file}`));
       for (const manifest of namesakes.slice(1)) {
@@ -32,15 +36,22 @@ export const duplicateObject: Rule = {
         const { construct } = manifest.origin;
         const places = `${construct ? `by both ${construct} and` : 'here and in'} ${placeOf(twin ?? namesakes[0])}`;
         const certain = strict || twin;
-        report({
+        const problem = {
           at: manifest.get('metadata', 'name'),
           message: `${manifest.label} is defined ${places}. ${certain ? 'One' : 'If both go to one cluster, one'} overwrites the other.`,
           fix: certain
             ? 'Give one of them another name or namespace, or remove it.'
             : 'Rename or remove one. If they are overlays or belong to different clusters, check each rendered set on its own.',
           severity: certain ? undefined : Severity.WARNING,
-        });
+        };
+        if (certain) report(problem);
+        else unsure.push(problem);
       }
+    }
+    for (const problems of groupBy(unsure, ({ at }) => at.manifest.origin.file).values()) {
+      const [first, ...rest] = problems;
+      if (problems.length < ALTERNATIVE_FROM) problems.forEach(report);
+      else report({ ...first, message: `${first.message} So it is with ${rest.length} more objects of this file.` });
     }
   },
 };

@@ -7,6 +7,7 @@ import { type Problem, type Rule, Severity } from '../../model/rule';
 import { isMistyped, Topic } from './already-reported';
 import { eachTarget, KUBERNETES_DOCS, sentences } from './each-path';
 import { eachShutdown, nameOf, sleepHook, type ShutdownOnPath, TERMINATION_DOCS } from './each-shutdown';
+import { controllerOf, scaleOf } from './replicas';
 
 const HOOK_DOCS = `${KUBERNETES_DOCS}/containers/container-lifecycle-hooks/`;
 
@@ -15,12 +16,19 @@ const LEAST_SLEEP = 10;
 /** What is advised for the app's own shutdown: the default grace period. */
 const TIME_TO_STOP = 30;
 
+/** Recreate starts the new pod only when the lone old one is gone, so no delay can move its traffic elsewhere. */
+function hasNoSuccessor({ target: { workload }, cluster: { index } }: ShutdownOnPath): boolean {
+  const isRecreated = controllerOf(index, workload.manifest).get('spec', 'strategy', 'type').string === 'Recreate';
+  return isRecreated && scaleOf(index, workload.manifest).most <= 1;
+}
+
 /** A check that words one cause of a loss. */
 function onLoss(
   cause: Loss['cause'],
   judge: (shutdown: ShutdownOnPath, loss: Loss) => Problem | undefined,
 ): Rule['check'] {
   return eachShutdown((shutdown) => {
+    if (hasNoSuccessor(shutdown)) return undefined;
     const problem = shutdown.loss?.cause === cause ? judge(shutdown, shutdown.loss) : undefined;
     return problem && shutdown.loss && { ...problem, extent: shutdown.released - shutdown.loss.from };
   });

@@ -55,6 +55,15 @@ export const DRAIN_CASES = [
   ),
   ...casesFor(
     'no-shutdown-delay',
+    [
+      'one pod that is recreated for its disk',
+      'nginx',
+      (s) => [
+        noHook(s),
+        Object.assign(s.workload.spec, { replicas: 1, strategy: { type: 'Recreate' } }),
+        (s.pod.volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }]),
+      ],
+    ],
     ['no hook', 'nginx', noHook, /^warning Deployment: .*\{sleep: \{seconds: 10\}\}/],
     ['on an old cluster', 'nginx', (s) => [noHook(s), (s.settings.kubernetes = 29)], /command: \[sleep, "10"\]/],
     [
@@ -202,6 +211,15 @@ export const DRAIN_CASES = [
   ...casesFor(
     'rollout-stops-all-pods',
     ['Recreate', 'nginx', (s) => (s.workload.spec.strategy = { type: 'Recreate' }), /^warning .*Recreate/],
+    [
+      'Recreate with a claim that is not in the input',
+      'nginx',
+      (s) => {
+        s.workload.spec.strategy = { type: 'Recreate' };
+        s.pod.volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }];
+      },
+      /^info .*Nothing, unless the claim data/,
+    ],
     ['100%', 'nginx', (s) => (s.workload.spec.strategy.rollingUpdate.maxUnavailable = '100%'), /all of 2 replicas/],
     [
       'no surge for one pod',

@@ -39,9 +39,9 @@ export const serverNotServing: Rule = {
         ...fleet.servers.map(
           (server) => refusedTls(server) ?? notExposed(fleet, server) ?? secretElsewhere(cluster, fleet, server),
         ),
-        ...[...groupBy(fleet.servers, (server) => `${portOf(server)} ${server.get('bind').text}`).values()].flatMap(
-          clashes,
-        ),
+        ...[
+          ...groupBy(fleet.servers.filter(portOf), (server) => `${portOf(server)} ${server.get('bind').text}`).values(),
+        ].flatMap(clashes),
         ...fleet.services.flatMap((service) => cluster.pathsThrough(service).map((path) => frontProblem(index, path))),
       ]),
     ];

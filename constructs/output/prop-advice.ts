@@ -16,7 +16,7 @@ const TRUST_ADDRESS =
 const ADVICE: Readonly<Record<string, ((props: JsonObject) => PropAdvice) | undefined>> = {
   'aws-readiness-gate': () => ({
     prop: '',
-    fix: 'Have a ChartNamespace make the Namespace, or set createNamespaces on the AppFiles. Otherwise label it yourself.',
+    fix: 'Have a ChartNamespace make the Namespace, or set createNamespaces on the AppFiles. Otherwise label it elbv2.k8s.aws/pod-readiness-gate-inject: enabled (on Auto Mode, under eks.amazonaws.com).',
   }),
   'aws-webhook-takeover': () => ({
     prop: 'balancer',

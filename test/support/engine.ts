@@ -6,6 +6,7 @@ import type { Manifest } from '../../engine/model/manifest';
 import { REGISTRY } from '../../engine/registry';
 import { rulesOf } from '../../engine/validation/rules';
 import { type RunOptions, validate as validateWith } from '../../engine/validation/run';
+import { assertSoundAdvice } from './advice';
 
 /** A finding without its fields, which are circular and would bury a failed test's output. */
 export const plain = (finding: KeyedFinding) => {
@@ -19,8 +20,11 @@ function printable<T extends { findings: KeyedFinding[] }>({ findings, ...rest }
 
 // The engine's entry points, with every vendor.
 export const trace = traceWith.bind(undefined, REGISTRY);
-export const validate = (manifests: readonly Manifest[], options?: RunOptions) =>
-  printable(validateWith(REGISTRY, manifests, options));
+export function validate(manifests: readonly Manifest[], options?: RunOptions) {
+  const result = validateWith(REGISTRY, manifests, options);
+  assertSoundAdvice(result.findings, result.cluster);
+  return printable(result);
+}
 export const diff = (before: readonly Manifest[], after: readonly Manifest[], options: DiffOptions) =>
   printable(diffWith(REGISTRY, before, after, options));
 export const RULES = rulesOf(REGISTRY);

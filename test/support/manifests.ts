@@ -3,6 +3,7 @@ import { toFinding } from '../../engine/model/finding';
 import { Manifest } from '../../engine/model/manifest';
 import type { Rule } from '../../engine/model/rule';
 import type { Settings } from '../../engine/model/settings';
+import { assertSoundAdvice } from './advice';
 import { trace } from './engine';
 
 /** Manifests from YAML text or from plain objects. */
@@ -21,5 +22,6 @@ export function findingsOf(rule: Rule, input: string | object[], settings?: Sett
   const findings: ReturnType<typeof toFinding>[] = [];
   const report = (problem: any) => findings.push(toFinding(rule, problem));
   rule.check({ manifests: cluster.index.manifests, paths: cluster.paths, cluster, report });
+  assertSoundAdvice(findings, cluster);
   return findings;
 }

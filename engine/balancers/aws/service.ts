@@ -105,7 +105,7 @@ export const PLAIN_PORT_80 = `Set the annotation ${SERVICE_PREFIX}ssl-ports to "
 
 export const NLB_ADVICE: Advice = {
   plainPort80: PLAIN_PORT_80,
-  backendTls: `To encrypt, set ${SERVICE_PREFIX}backend-protocol: ssl.`,
+  backendTls: `To encrypt, set ${SERVICE_PREFIX}backend-protocol: ssl, and do without stickiness.`,
   backendPlain: `For plaintext, set ${SERVICE_PREFIX}backend-protocol: tcp.`,
   healthCheck: `Set ${SERVICE_PREFIX}healthcheck-protocol, -port (traffic-port) and -path to what the pod answers.`,
 };

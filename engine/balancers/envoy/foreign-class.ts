@@ -4,6 +4,7 @@ import { gatewayClassOf, gatewayRoutesIn } from '../../model/gateway-parents';
 import type { RouteIntent } from '../../model/intent';
 import { type Rule, Severity } from '../../model/rule';
 import { quote } from '../../model/text';
+import { GENERIC_CLASSES } from '../shared/gateway-classes';
 import type { Annotations } from '../writer';
 import { CONTROLLER, NAME, POLICY, SECURITY_POLICY } from './facts';
 import { hasPolicy } from './policies';
@@ -14,7 +15,8 @@ const OTHERS: readonly (readonly [RegExp, string])[] = [
   [/^traefik(-|$)/, 'TraefikGateway'],
   [/^gke-l7-/, 'GkeGateway'],
   [/^aws-alb(-|$)/, 'AwsAlbGateway'],
-  [/^(agentgateway|apisix|azure-alb|cilium|contour|gloo|haproxy|kgateway|kong|nginx)(-|$)/, 'GenericGateway'],
+  [/^azure-alb(-|$)/, 'GenericGateway'],
+  [GENERIC_CLASSES, 'GenericGateway'],
 ];
 
 function balancerFor(className: string): string | undefined {

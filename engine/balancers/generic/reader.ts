@@ -1,10 +1,13 @@
-import { gatewayClassOf, isGatewayRoute } from '../../model/gateway-parents';
+import { Declared } from '../../model/declared';
+import { attachmentsOf, isGatewayRoute } from '../../model/gateway-parents';
 import { gatewayOutlines, ruleOf } from '../../model/gateway-routes';
 import { ingressOutlines } from '../../model/ingress-routes';
+import type { Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import { type Fact, fact, UNKNOWN } from '../../model/traffic-path';
 import type { BalancerReader } from '../../model/reader';
 import { type HopFacts, type Link, type Outline, routeOf } from '../../model/route';
+import { GENERIC_CLASSES } from '../shared/gateway-classes';
 import { webListeners } from '../shared/proxy';
 import { backendTlsPolicy, gatewayProtocol, sessionPersistenceOf, timeoutAt } from '../shared/proxy-gateway';
 import { NAME, WEB_SOCKETS } from './facts';
@@ -27,7 +30,7 @@ export const otherIngressReader: BalancerReader = {
   changeRules: [],
 };
 
-/** A route whose Gateway is not in the input, so that it may be any controller's. */
+/** A Gateway of a class that nobody claims, and a route whose Gateway is not in the input. */
 export const otherGatewayReader: BalancerReader = {
   name: 'OtherGateway',
   claim: (entry) => (entry.kind === 'Gateway' || isGatewayRoute(entry) ? 'fallback' : undefined),
@@ -42,12 +45,18 @@ export const otherGatewayReader: BalancerReader = {
   changeRules: [],
 };
 
-/** A Gateway of a class that no vendor claims, and its routes. */
+function isGeneric(index: ManifestIndex, entry: Manifest): boolean {
+  const gateway = entry.kind === 'Gateway' ? entry : attachmentsOf(index, entry).find((each) => each.gateway)?.gateway;
+  const className = gateway?.get('spec', 'gatewayClassName').text ?? '';
+  return GENERIC_CLASSES.test(className) || gateway?.annotation(Declared.WRITTEN_FOR).text === NAME;
+}
+
+/** A Gateway of a well-known class, or one that `GenericGateway` wrote, and its routes. */
 export const genericGatewayReader: BalancerReader = {
   ...otherGatewayReader,
   name: NAME,
   claim: (entry, { index }) =>
-    (entry.kind === 'Gateway' || isGatewayRoute(entry)) && gatewayClassOf(index, entry) ? 'fallback' : undefined,
+    (entry.kind === 'Gateway' || isGatewayRoute(entry)) && isGeneric(index, entry) ? 'fallback' : undefined,
   rules: [],
 };
 

@@ -1,9 +1,11 @@
+import { Declared } from '../../model/declared';
 import { refuse } from '../../model/errors';
 import type { RouteIntent } from '../../model/intent';
 import { AppProtocol } from '../../model/protocol';
 import { type Abilities, STICKY_CANARY_ADVICE } from '../abilities';
 import { usableCertificate } from '../shared/certificates';
 import { gatewayPort, writeGateway, writeRoutes } from '../shared/gateway';
+import { GENERIC_CLASSES } from '../shared/gateway-classes';
 import type { GatewayOptions } from '../shared/gateway-options';
 import { formatDuration } from '../shared/go-duration';
 import { IN_SECRETS, neededTimeout, peersIn } from '../shared/proxy';
@@ -46,7 +48,8 @@ export function genericGatewayWriter(gateway: GatewayOptions, controllerNamespac
     },
     entrance(entrance) {
       if (!existing) usableCertificate(NAME, entrance, IN_SECRETS);
-      return writeGateway(entrance, gateway);
+      const annotations = GENERIC_CLASSES.test(gateway.className) ? undefined : { [Declared.WRITTEN_FOR]: NAME };
+      return writeGateway(entrance, { ...gateway, annotations });
     },
     sources: () => (controllerNamespace ? peersIn(controllerNamespace) : undefined),
   };

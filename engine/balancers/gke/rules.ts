@@ -24,7 +24,7 @@ export function slowCheckProblem(check: Field, timeout: number, interval: number
     message:
       `The health check's timeout, ${timeout} s${written.exists ? '' : ' when it is not set'}, is over its interval ` +
       `of ${interval} s. Google Cloud refuses such a check, so the balancer is not updated.`,
-    fix: `Set timeoutSec: ${interval} and checkIntervalSec: ${interval}.`,
+    fix: `Set timeoutSec: ${interval}, or raise checkIntervalSec to ${timeout}.`,
   };
 }
 

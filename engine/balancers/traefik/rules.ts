@@ -4,7 +4,7 @@ import type { ManifestIndex } from '../../model/manifest-index';
 import { AppProtocol, portProtocol } from '../../model/protocol';
 import { type Rule, Severity } from '../../model/rule';
 import type { TrafficPath } from '../../model/traffic-path';
-import { TRAEFIK_SOURCE, traefikAnnotation, traefikHasFlag } from './facts';
+import { TRAEFIK_PREFIX, TRAEFIK_SOURCE, traefikAnnotation, traefikHasFlag } from './facts';
 import { crdReference } from './ingress/facts';
 import { entryOf } from './services';
 
@@ -41,7 +41,12 @@ export const unverifiablePod: Rule = {
         `Traefik checks the certificate of each pod of ${path.backend.name} against the pod's address, so every ` +
         'request gets a 500 unless the installation turns that check off.';
       const transport = 'A ServersTransport needs serverName and rootCAs, or insecureSkipVerify.';
-      report({ at, message, fix: `${path.advice.backendTls} ${transport}` });
+      const naming = `Annotate the Service with the name of a ServersTransport, in ${TRAEFIK_PREFIX}service.serverstransport.`;
+      report({
+        at,
+        message,
+        fix: `${path.balancer === 'TraefikIngress' ? naming : path.advice.backendTls} ${transport}`,
+      });
     }
   },
 };

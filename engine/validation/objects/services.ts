@@ -64,7 +64,10 @@ function* typeProblems(spec: Field, type: string): Iterable<Problem> {
     if (at.text !== undefined || at.items.length) yield needs(at, 'type: LoadBalancer');
   }
   if (spec.get('healthCheckNodePort').number && (type !== 'LoadBalancer' || policy.string !== 'Local')) {
-    yield needs(spec.get('healthCheckNodePort'), 'type: LoadBalancer with externalTrafficPolicy: Local');
+    yield needs(
+      spec.get('healthCheckNodePort'),
+      `${type === 'LoadBalancer' ? '' : 'type: LoadBalancer with '}externalTrafficPolicy: Local`,
+    );
   }
   if (exposed && spec.get('clusterIP').string === 'None') {
     yield rejected(spec.get('clusterIP'), `a ${type} Service cannot be headless`, 'Remove clusterIP: None.');

@@ -111,7 +111,7 @@ function onlyUdp({ entry }: TrafficPath, servicePort: Field): Problem {
     at: servicePort.get('protocol'),
     severity: Severity.WARNING,
     message: `${entry.label} sends HTTP to this port, which is UDP only. The route has no TCP backend, and its requests fail.`,
-    fix: 'Set protocol: TCP, or route to another port.',
+    fix: "Make this port and the container's TCP, or route to another port.",
   };
 }
 

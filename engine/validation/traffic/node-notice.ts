@@ -52,7 +52,8 @@ const autoscaler: Rule = {
     `When it removes a node, the cluster autoscaler gives each pod ${AUTOSCALER_WAIT} s at most. Rollouts are not ` +
     'affected. Where `longestRequest` asks for so long a drain, the constructs mark it as a trade-off.',
   source: 'https://github.com/kubernetes/autoscaler/blob/master/cluster-autoscaler/FAQ.md',
-  check: eachShutdown(({ grace, target: { workload }, cluster }) => {
+  check: eachShutdown(({ grace, path, target: { workload }, cluster }) => {
+    if (path.route.internal) return undefined;
     if (grace <= AUTOSCALER_WAIT || grace <= autoscalerWait(cluster) || escapesAutoscaler(workload.pod)) {
       return undefined;
     }

@@ -30,7 +30,9 @@ const unknownName: Rule = {
         subject: port,
         restsOn: containerPorts(targets).map((each) => each.get('name')),
         message: `No container of ${targets[0].workload.manifest.label} has a ${protocol} port named ${quote(port)}, so this port of the Service has no endpoints.`,
-        fix: `Set targetPort to ${listOf(declaredPorts(targets)) || 'the port number'}, or name the container's port ${port}.`,
+        fix: declaredPorts(targets).includes(port)
+          ? `Give this port and the container's the same protocol.`
+          : `Set targetPort to ${listOf(declaredPorts(targets)) || 'the port number'}, or name the container's port ${port}.`,
       });
     }
   },

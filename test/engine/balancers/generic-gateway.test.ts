@@ -38,6 +38,12 @@ describe('GenericGateway', () => {
     expect(pathOf([gateway('kgateway'), httpRoute()]).balancer).toBe('GenericGateway');
     expect(pathOf([httpRoute()]).balancer).toBe('OtherGateway');
   });
+
+  test('a class that nobody knows is its own only where it wrote the Gateway', () => {
+    expect(pathOf([gateway('in-house'), httpRoute()]).balancer).toBe('OtherGateway');
+    const { paths, faults } = synthChat({ balancer: new GenericGateway({ gatewayClassName: 'in-house' }) });
+    expect([paths[0].balancer, faults]).toEqual(['GenericGateway', []]);
+  });
 });
 
 describe("EnvoyGateway with another controller's class", () => {

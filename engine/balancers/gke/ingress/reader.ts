@@ -44,7 +44,7 @@ import { FRONTEND_RULES } from './frontend-rules';
 import { forgottenBy, REFERENCE_RULES } from './reference-rules';
 import { ROUTE_RULES } from './route-rules';
 
-const advice: Advice = {
+const ADVICE: Advice = {
   stickiness: `${COOKIE_ADVICE} The Service also needs ${NEG}: '${POD_BACKENDS}'.`,
   timeout: TIMEOUT_ADVICE,
   healthCheck: HEALTH_ADVICE,
@@ -54,6 +54,7 @@ const advice: Advice = {
   podTargets: `Annotate the Service with ${NEG}: '${POD_BACKENDS}'.`,
   drain: DRAIN_ADVICE,
 };
+const WITH_POD_BACKENDS: Advice = { ...ADVICE, stickiness: COOKIE_ADVICE };
 
 export const gkeIngressReader: BalancerReader = {
   name: GKE_INGRESS,
@@ -66,6 +67,9 @@ export const gkeIngressReader: BalancerReader = {
     return ingressOutlines(index, entry).map((outline) => {
       const certificate = googleCertificate(entry) ?? outline.certificate;
       const features = featuresOf(index, outline.hops[0].backend);
+      const advice = outline.hops[0].backend.service?.annotation(NEG).text?.includes('true')
+        ? WITH_POD_BACKENDS
+        : ADVICE;
       const facts = { listeners, certificate, features, namedAddress: staticIpOf(entry), advice };
       return routeOf(outline, { ...facts, pathSyntax: 'own' }, ({ backend }) => readBackend(index, balancer, backend));
     });

@@ -1,7 +1,8 @@
-import { type Finding, published, toFinding } from '../../../../engine/model/finding';
+import { type Finding, type KeyedFinding, published, toFinding } from '../../../../engine/model/finding';
 import { Manifest } from '../../../../engine/model/manifest';
 import type { Settings } from '../../../../engine/model/settings';
 import { OBJECT_RULES } from '../../../../engine/validation/objects';
+import { assertSoundAdvice } from '../../../support/advice';
 import { deployment } from '../../../support/objects';
 import { RULES, trace } from '../../../support/engine';
 
@@ -9,10 +10,11 @@ import { RULES, trace } from '../../../support/engine';
 export function check(objects: (object | Manifest)[], settings?: Settings): Finding[] {
   const manifests = objects.map((each) => (each instanceof Manifest ? each : new Manifest(each as any)));
   const cluster = trace(manifests, settings);
-  const findings: Finding[] = [];
+  const findings: KeyedFinding[] = [];
   for (const rule of [...OBJECT_RULES, ...RULES.filter(({ id }) => id === 'invalid-suppression')]) {
     rule.check({ manifests, paths: cluster.paths, cluster, report: (each) => findings.push(toFinding(rule, each)) });
   }
+  assertSoundAdvice(findings, cluster);
   return findings.map(published);
 }
 

@@ -41,6 +41,10 @@ export const followProbe: Remedy = {
 
 /** Traffic already goes to the port, so to wait until it is open takes no guess, as a path would. */
 function probePort({ at: container, paths = [] }: KeyedFinding): Cure {
+  const asksRoot = ({ healthCheck }: TrafficPath): boolean => !healthCheck.at && healthCheck.value?.only200 === true;
+  if (paths.some(asksRoot) && !httpProbesOf(container).length) {
+    return "The balancer's health check needs a path that answers 200, and the input shows none.";
+  }
   const targets = paths.flatMap(servingTargets).filter((target) => servingContainer(target)?.value === container.value);
   const [target] = targets;
   const isSure = ({ number, declared, container: holder }: Target): boolean =>

@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { trace } from '../balancers/trace';
+import type { Cluster } from '../model/cluster';
 import { append, groupBy } from '../model/collections';
 import type { Cure, CureEdit, Cures } from '../model/cure';
 import { Refusal } from '../model/errors';
@@ -6,7 +8,7 @@ import type { KeyedFinding } from '../model/finding';
 import { Severity } from '../model/rule';
 import type { TrafficPath } from '../model/traffic-path';
 import type { Registry } from '../model/vendor';
-import { type RunOptions, type RunResult, validate } from '../validation/run';
+import { judge, type RunOptions, type RunResult } from '../validation/run';
 import { changesNothing, Draft, findingId, isNew, objectOf, placeOf } from './draft';
 import { remediesOf } from './remedies';
 import { type CureContext, NEEDS_A_CHOICE, type Remedy } from './remedy';
@@ -34,6 +36,9 @@ export class Trial {
   /** Treatments that must not stay, each group with the reason. */
   readonly objections = new Map<readonly Treatment[], string>();
   result: RunResult;
+  /** The rules that have a remedy. Only they run after each step, and the others once at the end. */
+  private readonly curable: ReadonlySet<string>;
+  private readonly steps: { readonly cluster: Cluster; readonly suspects: Suspects }[] = [];
 
   constructor(
     private readonly registry: Registry,
@@ -44,9 +49,29 @@ export class Trial {
     this.draft = new Draft(start.cluster.index.manifests);
     this.result = start;
     const remedies = remediesOf(options.cures);
+    this.curable = new Set(remedies.flatMap(({ rules }) => rules));
     for (let round = 0, made = -1; round < MOST_ROUNDS && made < this.treatments.length; round++) {
       made = this.treatments.length;
       for (const remedy of remedies) this.make(remedy, this.withoutConflicts(this.proposals(remedy)));
+    }
+    if (this.steps.length) this.judgeInFull(start);
+  }
+
+  /** Runs every rule, and looks back for the step that brought each new fault. */
+  private judgeInFull(start: RunResult): void {
+    this.result = judge(this.result.cluster, this.options);
+    const rules = new Set(worsened(start, this.result).flatMap(({ rule }) => (this.curable.has(rule) ? [] : rule)));
+    let before = start;
+    for (const { cluster, suspects } of rules.size ? this.steps : []) {
+      const after = judge(cluster, this.options, rules);
+      this.blame(before, after, suspects);
+      before = after;
+    }
+  }
+
+  private blame(before: RunResult, after: RunResult, suspects: Suspects): void {
+    for (const finding of worsened(before, after)) {
+      this.causes.set(findingId(finding), suspects.of(finding.at.manifest, finding.paths));
     }
   }
 
@@ -105,11 +130,11 @@ export class Trial {
     const before = this.result;
     this.draft.apply(treatments.flatMap(({ edits }) => edits));
     for (const treatment of treatments) this.treatments.push(treatment);
-    this.result = validate(this.registry, this.draft.manifests, this.options);
-    const suspects = new Suspects(treatments, this.result.cluster);
-    for (const finding of worsened(before, this.result)) {
-      this.causes.set(findingId(finding), suspects.of(finding.at.manifest, finding.paths));
-    }
+    const cluster = trace(this.registry, this.draft.manifests, this.options);
+    const suspects = new Suspects(treatments, cluster);
+    this.result = judge(cluster, this.options, this.curable);
+    this.steps.push({ cluster, suspects });
+    this.blame(before, this.result, suspects);
     if (remedy.keepsElsewhere) this.guardOthers(remedy.keepsElsewhere, treatments, before, suspects);
   }
 

@@ -127,6 +127,17 @@ test.each<[string, Edit, number]>([
   expect(clusterOf(objects).paths.map(({ timeout }) => timeout.value?.seconds)).toEqual([seconds, seconds]);
 });
 
+test('a cure that would bring a fault of another rule is left, and the others are made', async () => {
+  const { stderr, objects, pod } = await fix('alb', (s) => {
+    s.pod.nodeSelector = { 'karpenter.sh/capacity-type': 'spot' };
+    s.service.spec.sessionAffinity = 'ClientIP';
+    s.preStop('sh', '-c', 'nginx -s quit; sleep 100');
+  });
+  expect(stderr).toMatch(/no-shutdown-delay.*\n +Why: The edit would bring spot-cuts-drain/);
+  expect(pod.containers[0].lifecycle.preStop.exec.command[2]).toBe('nginx -s quit; sleep 100');
+  expect(clusterOf(objects).paths[0].affinity.value?.kind).toBe('cookie');
+});
+
 test('a cookie on the wrong object moves, with its options', async () => {
   const cookie = { 'service.sticky.cookie': 'true', 'service.sticky.cookie.name': 'pod' };
   const { objects, pod } = await fix('traefik', (s) => s.annotate(s.entry, cookie, TRAEFIK));

@@ -34,6 +34,11 @@ function placeOf(key: string, { at }: KeyedFinding, cluster: Cluster): Field | u
     .find((each) => each.exists);
 }
 
+/** A broken manifest may have a scalar where a parent belongs. */
+function canBeSet({ manifest, path }: Field): boolean {
+  return path.every((_, i) => typeof (manifest.get(...path.slice(0, i)).value ?? {}) === 'object');
+}
+
 /** Each way out that a fix offers, as the settings in it that can be placed. */
 function waysOut(finding: KeyedFinding, cluster: Cluster): Setting[][] {
   const ways = finding.fix.split(/\. (?=[A-Z])|[,;]? or (?:else )?/).filter((way) => !NOT_ONLY_SETTINGS.test(way));
@@ -42,9 +47,7 @@ function waysOut(finding: KeyedFinding, cluster: Cluster): Setting[][] {
       const at = NOT_LITERAL.test(text) ? undefined : placeOf(key ?? named, finding, cluster);
       const plain = text.replace(/^'(.*)'$/, '$1');
       const isText = at?.path[1] === 'annotations' && !plain.startsWith('"');
-      return at && typeof at.manifest.get(...at.path.slice(0, -1)).value !== 'string'
-        ? [{ at, value: isText ? plain : (parseJson(plain) ?? plain) }]
-        : [];
+      return at && canBeSet(at) ? [{ at, value: isText ? plain : (parseJson(plain) ?? plain) }] : [];
     }),
   );
 }

@@ -15,7 +15,7 @@ const OTHERS: readonly (readonly [RegExp, string])[] = [
   [/^traefik(-|$)/, 'TraefikGateway'],
   [/^gke-l7-/, 'GkeGateway'],
   [/^aws-alb(-|$)/, 'AwsAlbGateway'],
-  [/^azure-alb(-|$)/, 'GenericGateway'],
+  [/^(azure-alb|haproxy|nginx)(-|$)/, 'GenericGateway'],
   [GENERIC_CLASSES, 'GenericGateway'],
 ];
 

@@ -1,2 +1,2 @@
 /** The usual classes of the Gateway controllers that have no balancer of their own, and so take `GenericGateway`. */
-export const GENERIC_CLASSES = /^(agentgateway|apisix|cilium|contour|gloo|haproxy|kgateway|kong|nginx)(-|$)/;
+export const GENERIC_CLASSES = /^(agentgateway|apisix|cilium|contour|gloo|kgateway|kong)(-|$)/;

@@ -3,6 +3,7 @@ import type { KeyedFinding } from '../../engine/model/finding';
 import { validate } from '../../engine/validation/run';
 import { hasSchema } from '../../engine/validation/schemas';
 import type { Manifest } from '../../engine/model/manifest';
+import { STDIN } from '../../engine/source/read';
 import type { Progress } from '../progress';
 import type { Report } from '../report/report';
 import { type Assumptions, assumptionsOf } from './assumptions';
@@ -51,8 +52,13 @@ export function check(survey: PlacedSurvey, config: CheckOptions, progress?: Pro
   );
   const reported = (finding: KeyedFinding): KeyedFinding[] =>
     changed && !changed.bearOn(finding) ? [] : sift(finding);
+  const given = new Set(survey.paths);
+  const wasMet = (file: string): boolean => given.size > 0 && file !== STDIN && !given.has(file);
   return {
-    findings: mergeFindings(results.map(({ findings, target }) => ({ findings: findings.flatMap(reported), target }))),
+    findings: mergeFindings(
+      results.map(({ findings, target }) => ({ findings: findings.flatMap(reported), target })),
+      wasMet,
+    ),
     baselined: known,
     stale,
     errors: input.errors,

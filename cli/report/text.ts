@@ -45,16 +45,16 @@ function oneForEachLine(findings: readonly ReportedFinding[]): ReportedFinding[]
 /** The first finding in full, and a line for each of the others, with only the words that differ from those above. */
 function groupText([first, ...rest]: readonly ReportedFinding[], excerpts: Excerpts, paint: Paint): string {
   const lines = [findingText(first, excerpts, paint)];
-  const said = new Set([first.message, first.fix]);
-  const once = (lead: string, text: string): string[] =>
-    said.size < said.add(text).size ? [`    ${lead}${printable(text)}`] : [];
+  const said = new Set([gistOf(first), first.fix]);
+  const once = (lead: string, text: string, gist = text): string[] =>
+    said.size < said.add(gist).size ? [`    ${lead}${printable(text)}`] : [];
   // An error is never cut from the list.
   const listed = first.severity === Severity.ERROR ? rest : rest.slice(0, MOST_LISTED - 1);
   if (rest.length) lines.push(paint('bold', `  ${rest.length} more of ${first.rule}:`));
   for (const each of listed) {
     lines.push(
       `  ${printable(`${placeOf(each)}: ${subjectOf(each)}`)}`,
-      ...once('', each.message),
+      ...once('', each.message, gistOf(each)),
       ...once('Fix: ', each.fix),
     );
   }
@@ -62,6 +62,11 @@ function groupText([first, ...rest]: readonly ReportedFinding[], excerpts: Excer
     lines.push(paint('dim', `  ... and ${rest.length - listed.length} more; --format json lists all.`));
   }
   return lines.join('\n');
+}
+
+/** A message without the names that its finding's own line leads to: of a container, and of the object's namesakes. */
+function gistOf({ message, name }: ReportedFinding): string {
+  return message.replace(/container "[^"]*"/g, 'container').replaceAll(`/${name} `, ' ');
 }
 
 function subjectOf(finding: ReportedFinding): string {

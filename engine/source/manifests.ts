@@ -42,8 +42,8 @@ function isHeadless({ metadata, spec, ...rest }: JsonObject): boolean {
   );
 }
 
-function isToolConfig({ apiVersion, kind }: JsonObject): boolean {
-  if (typeof apiVersion !== 'string') return kind === 'Kustomization';
+function isToolConfig({ apiVersion, kind, spec }: JsonObject): boolean {
+  if (typeof apiVersion !== 'string') return kind === 'Kustomization' || (kind === 'Component' && !spec);
   return TOOL_CONFIG.test(apiVersion) || (apiVersion === 'v1' && kind === 'Config');
 }
 

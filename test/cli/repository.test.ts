@@ -177,9 +177,9 @@ describe('a tool', () => {
 
 test('a file that is an alternative to another is one finding, not one for each object', async () => {
   const bundle = `${APP}---\n${ingressTo(80)}`;
-  const { faults } = await check({ 'install.yaml': bundle, 'other-install.yaml': bundle });
-  const duplicates = faults.filter(({ rule }: any) => rule === 'duplicate-object');
+  const { findings } = await check({ 'install.yaml': bundle, 'other-install.yaml': bundle });
+  const duplicates = findings.filter(({ rule }: any) => rule === 'duplicate-object');
   expect(duplicates).toMatchObject([
-    { file: 'other-install.yaml', message: expect.stringContaining('2 more objects') },
+    { severity: 'info', file: 'other-install.yaml', message: expect.stringContaining('2 more objects') },
   ]);
 });

@@ -51,7 +51,13 @@ export const duplicateObject: Rule = {
     for (const problems of groupBy(unsure, ({ at }) => at.manifest.origin.file).values()) {
       const [first, ...rest] = problems;
       if (problems.length < ALTERNATIVE_FROM) problems.forEach(report);
-      else report({ ...first, message: `${first.message} So it is with ${rest.length} more objects of this file.` });
+      else {
+        report({
+          ...first,
+          extent: problems.length,
+          message: `${first.message} So it is with ${rest.length} more objects of this file.`,
+        });
+      }
     }
   },
 };

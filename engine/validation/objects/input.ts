@@ -9,7 +9,8 @@ import type { Settings } from '../../model/settings';
 const PLACEHOLDER = /\$[{(]?[A-Za-z_]|\{\{|<[^<>]+>|__[A-Z]|^ENC\[|XXXX|xxxx/;
 
 /** A word that stands for a value with no mark around it: `_`, `CHANGE_ME`, `YOUR_DOMAIN`. */
-const BARE = /^_+$|placeholder|(?:change|replace|fill|patch)[-_ ]?(?:me|this|in)\b|\byour[-_]|\b(?:todo|tbd)\b/i;
+const BARE =
+  /^_+$|placeholder|(?:change|replace|fill|patch)[-_ ]?(?:me|this|in)\b|\b(?:your|some)[-_]|base-?64|\b(?:todo|tbd)\b/i;
 /** `APP_NAME` or `NAMESPACE`. Settings are spelled so too, as `CLIENT_IP` is, so the last word must be one for a blank. */
 const BLANK_IN_CAPITALS =
   /\b(?:[A-Z\d]+_)*(?:NAME|NAMESPACE|DOMAIN|HOST(?:NAME)?|FQDN|REPLICAS|COUNT|IMAGE|TAG|VERSION|ID|ENV|HERE)\b/;

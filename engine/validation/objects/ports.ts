@@ -80,7 +80,8 @@ export const ambiguousPort: Rule = {
         at: port.get('port'),
         message: `Port ${port.get('port').number} is listed for two protocols. Client-side apply merges ports by number, so a later edit can drop or change the wrong one.`,
         fix: 'Apply with kubectl apply --server-side, or annotate the Service with argocd.argoproj.io/sync-options: ServerSideApply=true.',
-        severity: cluster.pathsThrough(service).length ? undefined : Severity.INFO,
+        // HTTP/3 is added to a live port 443, which is that edit. DNS and its like have both protocols from the start.
+        severity: port.get('port').number === 443 && cluster.pathsThrough(service).length ? undefined : Severity.INFO,
       });
     }
     for (const container of podsOf(cluster.index).flatMap(containersOf)) {

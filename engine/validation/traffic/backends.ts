@@ -28,12 +28,14 @@ const noService: Rule = {
     if (outside.some((name) => name.trim() === backend.name)) return undefined;
     const likely = likelyService(path, cluster);
     if (!likely) return absent(cluster.settings, path.at, 'Service', backend.name, resultOn(path));
+    // A Service with no namespace may be applied to the one where the route looks.
+    const mayLandThere = likely.manifest.name === backend.name && !likely.manifest.namespace;
     return {
       at: path.at,
       subject: backend.name,
       restsOn: [...placesOfValue(path.at, backend.name), ...addressOf(likely.manifest, entry)],
-      severity: cluster.settings.complete ? Severity.ERROR : likely.severity,
-      message: `There is no Service named ${quote(backend.name)} where this route looks, but there is ${labelFrom(entry, likely.manifest)}. ${resultOn(path)}`,
+      severity: cluster.settings.complete ? Severity.ERROR : mayLandThere ? Severity.INFO : likely.severity,
+      message: `There is no Service named ${quote(backend.name)} where this route looks, but there is ${labelFrom(entry, likely.manifest)}${mayLandThere ? ', with no namespace' : ''}. ${resultOn(path)}`,
       fix:
         likely.manifest.name === backend.name
           ? `Put the ${entry.kind} and the Service in one namespace.`

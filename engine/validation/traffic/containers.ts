@@ -2,11 +2,13 @@ import { drainProxyOf } from '../../model/drain-proxy';
 import type { Field } from '../../model/manifest';
 import { networkHandlerOf, servingContainer } from '../../model/pod-shutdown';
 import { preStopOf } from '../../model/pre-stop';
+import { AppProtocol, portProtocol } from '../../model/protocol';
 import { type Rule, Severity } from '../../model/rule';
 import { probedPort, runningContainers } from '../../model/workload';
 import { isMistyped } from './already-reported';
 import { eachTarget, KUBERNETES_DOCS } from './each-path';
 import { eachShutdown, nameOf, sleepHook } from './each-shutdown';
+import { severityOfLack } from './stakes';
 
 export const PROBE_DOCS = `${KUBERNETES_DOCS}/configuration/liveness-readiness-startup-probes/`;
 const PROXY = /proxy|nginx|openresty|envoy|caddy|traefik|httpd|varnish|pgbouncer|endpoints-runtime/;
@@ -21,7 +23,7 @@ const noReadiness: Rule = {
     'goes on to stop the old pods. `minReadySeconds` does not hold traffic back.',
   source: PROBE_DOCS,
   check: eachTarget(
-    (path, target) => {
+    (path, target, { index }) => {
       const container = servingContainer(target);
       if (!container || container.get('readinessProbe').exists || isMistyped(container, 'readinessProbe')) {
         return undefined;
@@ -32,13 +34,20 @@ const noReadiness: Rule = {
           !target.container ||
           probedPort(other, networkHandlerOf(other.get('readinessProbe'))) === target.number);
       if (runningContainers(target.workload.pod).some(standsIn)) return undefined;
-      const when = container.get('startupProbe').exists
+      // A startup probe holds traffic back too, so a rollout loses nothing.
+      const waits = container.get('startupProbe').exists;
+      const port = target.number ?? 'PORT';
+      const isHttp = (portProtocol(path.backend).value ?? path.protocol.value) === AppProtocol.HTTP;
+      const when = waits
         ? 'even when it has stopped answering'
         : 'before it listens, and requests fail in each rollout';
       return {
         at: container,
+        severity: waits ? Severity.INFO : severityOfLack(index, path, target.workload),
         message: `There is no readiness probe on ${nameOf(container)}, so ${path.entry.label} sends a pod traffic ${when}.`,
-        fix: `Add readinessProbe: {httpGet: {path: /, port: ${target.number ?? 'PORT'}}} with a path that answers 200, or a tcpSocket probe if it is not HTTP.`,
+        fix: isHttp
+          ? `Add readinessProbe: {httpGet: {path: /, port: ${port}}} with a path that answers 200, or else a tcpSocket probe.`
+          : `Add readinessProbe: {tcpSocket: {port: ${port}}}, or a probe that asks the app itself.`,
       };
     },
     undefined,

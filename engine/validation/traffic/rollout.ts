@@ -7,6 +7,7 @@ import type { TrafficPath } from '../../model/traffic-path';
 import type { Workload } from '../../model/workload';
 import { eachPathWithTraffic, eachTarget, KUBERNETES_DOCS } from './each-path';
 import { controllerOf, scaleOf } from './replicas';
+import { hasNoSuccessor } from './stakes';
 
 const SERVICE_DOCS = `${KUBERNETES_DOCS}/services-networking/service/`;
 const SURGE = 'maxUnavailable: 0 and maxSurge: 1';
@@ -25,6 +26,8 @@ const takesAll: Rule = {
       if (!fault) return undefined;
       return {
         ...fault,
+        // Whoever forbids a second pod beside the only one has chosen the gap.
+        ...(hasNoSuccessor(index, workload.manifest) && { severity: Severity.INFO }),
         ...forcedByDisk(index, workload),
         message: `${fault.message}, so Service/${backend.name} is down in each rollout until a new pod is ready.`,
       };

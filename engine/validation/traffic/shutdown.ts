@@ -7,7 +7,7 @@ import { type Problem, type Rule, Severity } from '../../model/rule';
 import { isMistyped, Topic } from './already-reported';
 import { eachTarget, KUBERNETES_DOCS, sentences } from './each-path';
 import { eachShutdown, nameOf, sleepHook, type ShutdownOnPath, TERMINATION_DOCS } from './each-shutdown';
-import { controllerOf, scaleOf } from './replicas';
+import { hasNoSuccessor, severityOfLack } from './stakes';
 
 const HOOK_DOCS = `${KUBERNETES_DOCS}/containers/container-lifecycle-hooks/`;
 
@@ -16,19 +16,14 @@ const LEAST_SLEEP = 10;
 /** What is advised for the app's own shutdown: the default grace period. */
 const TIME_TO_STOP = 30;
 
-/** Recreate starts the new pod only when the lone old one is gone, so no delay can move its traffic elsewhere. */
-function hasNoSuccessor({ target: { workload }, cluster: { index } }: ShutdownOnPath): boolean {
-  const isRecreated = controllerOf(index, workload.manifest).get('spec', 'strategy', 'type').string === 'Recreate';
-  return isRecreated && scaleOf(index, workload.manifest).most <= 1;
-}
-
 /** A check that words one cause of a loss. */
 function onLoss(
   cause: Loss['cause'],
   judge: (shutdown: ShutdownOnPath, loss: Loss) => Problem | undefined,
 ): Rule['check'] {
   return eachShutdown((shutdown) => {
-    if (hasNoSuccessor(shutdown)) return undefined;
+    // No delay can move the traffic to a pod that is not there yet.
+    if (hasNoSuccessor(shutdown.cluster.index, shutdown.target.workload.manifest)) return undefined;
     const problem = shutdown.loss?.cause === cause ? judge(shutdown, shutdown.loss) : undefined;
     return problem && shutdown.loss && { ...problem, extent: shutdown.released - shutdown.loss.from };
   });
@@ -48,6 +43,7 @@ const noDelay: Rule = {
     }
     return {
       at: shutdown.preStop.at,
+      severity: severityOfLack(shutdown.cluster.index, shutdown.path, shutdown.target.workload),
       message: `In each rollout ${nameOf(shutdown.container)} is stopped at once, with no preStop sleep, while ${shutdown.path.entry.label} sends it traffic for about ${secondsToLetGo(shutdown)} s more. Unless the app serves on after SIGTERM, those requests fail.`,
       fix: `${sleepFix(shutdown)} If the app drains itself, annotate the ${shutdown.target.workload.manifest.kind} with ${Declared.DRAIN}: in-app.`,
     };

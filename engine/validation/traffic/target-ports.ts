@@ -1,7 +1,7 @@
 import { backendAt, type Target, targetPortOf } from '../../model/backend';
 import type { Cluster } from '../../model/cluster';
 import { unique } from '../../model/collections';
-import type { Field } from '../../model/manifest';
+import type { Field, Manifest } from '../../model/manifest';
 import { networkHandlerOf } from '../../model/pod-shutdown';
 import { type Rule, Severity } from '../../model/rule';
 import { listOf, quote } from '../../model/text';
@@ -13,6 +13,8 @@ import { servicesOf } from './selectors';
 const SOURCE = `${KUBERNETES_DOCS}/services-networking/service/#field-spec-ports`;
 /** Ports of the proxies that a service mesh injects, which no manifest shows. */
 const INJECTED = /^(linkerd-|http-envoy-prom$|150\d\d$|419\d$)/;
+
+const PROBES = ['readinessProbe', 'livenessProbe', 'startupProbe'];
 
 const unknownName: Rule = {
   id: 'target-port-unknown',
@@ -30,9 +32,9 @@ const unknownName: Rule = {
         subject: port,
         restsOn: containerPorts(targets).map((each) => each.get('name')),
         message: `No container of ${targets[0].workload.manifest.label} has a ${protocol} port named ${quote(port)}, so this port of the Service has no endpoints.`,
-        fix: declaredPorts(targets).includes(port)
+        fix: containerPorts(targets).some((each) => each.get('name').string === port)
           ? `Give this port and the container's the same protocol.`
-          : `Set targetPort to ${listOf(declaredPorts(targets)) || 'the port number'}, or name the container's port ${port}.`,
+          : `Set targetPort to ${listOf(declaredPorts(targets, at)) || 'the port number'}, or name the container's port ${port}.`,
       });
     }
   },
@@ -47,7 +49,7 @@ const otherNumber: Rule = {
   source: SOURCE,
   check({ cluster, report }) {
     for (const { at, port, targets } of undeclaredPorts(cluster)) {
-      const listed = declaredPorts(targets);
+      const listed = declaredPorts(targets, at);
       const declared =
         listed.length || !isOnlyWayIn(at, targets[0], cluster) ? listed : probedPorts(targets[0].workload);
       // A headless Service may have a port only because it must have one.
@@ -64,6 +66,7 @@ const otherNumber: Rule = {
       const isSet = at.get('targetPort').exists;
       report({
         at: at.get('targetPort'),
+        severity: isExtraPort(at, targets, cluster) ? Severity.INFO : undefined,
         message: `Traffic goes to port ${port}${isSet ? '' : ', since targetPort defaults to port'}, but ${targets[0].workload.manifest.label} declares no such ${at.get('protocol').string ?? 'TCP'} port. Unless it listens there anyway, connections are refused.`,
         fix: `Set targetPort to ${listOf(declared)}, or declare containerPort: ${port}.`,
       });
@@ -122,10 +125,29 @@ function containerPorts([{ workload }]: readonly Target[]): Field[] {
   return runningContainers(workload.pod).flatMap((container) => container.get('ports').items);
 }
 
-function declaredPorts(targets: readonly Target[]): (string | number)[] {
-  return unique(
-    containerPorts(targets).flatMap((port) => port.get('name').string ?? port.get('containerPort').number ?? []),
-  );
+/** The ports that could serve a Service's port. A name resolves only within its protocol, and a number in any. */
+function declaredPorts(targets: readonly Target[], servicePort: Field): (string | number)[] {
+  const protocolOf = (port: Field): string => port.get('protocol').string ?? 'TCP';
+  const all = containerPorts(targets);
+  const fitting = all.filter((port) => protocolOf(port) === protocolOf(servicePort));
+  if (!fitting.length) return unique(all.flatMap((port) => port.get('containerPort').number ?? []));
+  return unique(fitting.flatMap((port) => port.get('name').string ?? port.get('containerPort').number ?? []));
+}
+
+/** Whether no route uses a port, and another port of its Service is right. It is then more likely undeclared than wrong. */
+function isExtraPort(at: Field, targets: readonly Target[], cluster: Cluster): boolean {
+  const isRouted = cluster
+    .pathsThrough(at.manifest)
+    .some(({ route, backend }) => !route.internal && backend.servicePort?.value === at.value);
+  if (isRouted) return false;
+  const reachedBy = (service: Manifest): unknown[] =>
+    service
+      .get('spec', 'ports')
+      .items.flatMap((port) => backendAt(cluster.index, port).targets.flatMap(({ declared }) => declared?.value ?? []));
+  if (!reachedBy(at.manifest).length) return false;
+  // A declared port that no Service reaches is probably the one that was meant.
+  const reached = new Set(servicesOf(cluster.index).get(targets[0].workload.manifest)?.flatMap(reachedBy));
+  return containerPorts(targets).every((port) => reached.has(port.value) || port.get('protocol').string === 'UDP');
 }
 
 /** Whether this is a workload's only Service port, with targetPort equal to port. The probes then show the right port. */
@@ -136,7 +158,7 @@ function isOnlyWayIn(servicePort: Field, { workload }: Target, { index }: Cluste
 }
 
 function probedPorts({ pod }: Workload): number[] {
-  const probes = runningContainers(pod).flatMap((each) => [each.get('readinessProbe'), each.get('livenessProbe')]);
+  const probes = runningContainers(pod).flatMap((each) => PROBES.map((probe) => each.get(probe)));
   return unique(probes.flatMap((probe) => networkHandlerOf(probe).get('port').number ?? []));
 }
 
@@ -145,7 +167,7 @@ function mentions({ workload }: Target, port: number): boolean {
   return probedPorts(workload).includes(port) || configures(workload.pod, port);
 }
 
-/** Whether an argument, or a variable about ports, has this number. */
+/** Whether an argument, a probe's command or a variable about ports has this number. */
 export function configures(pod: Field, port: number): boolean {
   return runningContainers(pod).some((container) => {
     const variables = container
@@ -154,6 +176,7 @@ export function configures(pod: Field, port: number): boolean {
     const words = [
       ...container.get('command').strings,
       ...container.get('args').strings,
+      ...PROBES.flatMap((probe) => container.get(probe, 'exec', 'command').strings),
       ...variables.map((each) => each.get('value').text ?? ''),
     ];
     return words.some((word) => word.split(/[\s=:]/).includes(String(port)));

@@ -1,0 +1,35 @@
+import type { KeyedFinding } from '../../engine/model/finding';
+import type { Manifest } from '../../engine/model/manifest';
+import { Severity } from '../../engine/model/rule';
+import { isPlaceholder } from '../../engine/validation/objects/input';
+
+// A repository holds more than is applied as it stands: blanks to fill in, patches, and examples to choose from.
+
+const PATCH = /(?<![a-z])patch(?:es)?(?![a-z])/i;
+const EXAMPLES = /(?:^|[/\\_-])(?:examples?|samples?|demos?|docs?|tutorials?)[/\\_.-]/i;
+
+/** Whether a finding says no more than that a value is a placeholder. */
+export function isAboutBlank({ rule, severity, at }: KeyedFinding): boolean {
+  const isAboutValue = rule.startsWith('invalid-') || rule === 'annotation-value';
+  return isAboutValue && severity === Severity.WARNING && isPlaceholder(at.string);
+}
+
+/** Whether a finding in a file that was met in a folder, and that no kustomization lists, may be what its owner means. */
+export function mayBeMeant(finding: KeyedFinding): boolean {
+  const { rule, severity, at, file = '', extent = 1 } = finding;
+  if (rule === 'duplicate-object') return severity === Severity.WARNING && (extent > 1 || EXAMPLES.test(file));
+  if (rule === 'invalid-value' && !at.exists) return PATCH.test(file) || isPartOfWorkload(at.manifest);
+  return isAboutBlank(finding);
+}
+
+/** Nobody forgets both the selector and the image. */
+function isPartOfWorkload(manifest: Manifest): boolean {
+  const spec = manifest.get('spec');
+  const containers = spec.get('template', 'spec', 'containers').items;
+  return (
+    /^(?:Deployment|StatefulSet|DaemonSet)$/.test(manifest.kind) &&
+    spec.keys.length > 0 &&
+    !spec.get('selector').exists &&
+    !containers.some((container) => container.get('image').exists)
+  );
+}

@@ -21,7 +21,7 @@ import { ROUTE_CONFLICT_RULES } from './route-conflicts';
 import { ROUTE_RULES } from './routes';
 import { SELECTOR_RULES } from './selectors';
 import { SHUTDOWN_RULES } from './shutdown';
-import { sidecarStopsFirst } from './sidecars';
+import { withMeshSidecars } from './sidecars';
 import { STICKINESS_RULES } from './stickiness';
 import { TARGET_PORT_RULES } from './target-ports';
 import { WEB_SOCKET_RULES } from './web-sockets';
@@ -35,10 +35,9 @@ export const TRAFFIC_RULES: readonly Rule[] = [
   ...STICKINESS_RULES,
   ...COOKIE_RULES,
   ...WEB_SOCKET_RULES,
-  ...CONTAINER_RULES,
+  ...CONTAINER_RULES.map(withMeshSidecars),
   ...SHUTDOWN_RULES,
   ...IN_APP_DRAIN_RULES,
-  sidecarStopsFirst,
   ...NODE_NOTICE_RULES,
   ...ROLLOUT_RULES,
   ...LISTENER_RULES,

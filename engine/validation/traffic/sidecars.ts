@@ -22,20 +22,24 @@ interface SidecarStop {
   readonly setting: (seconds: number) => string;
 }
 
-export const sidecarStopsFirst: Rule = {
-  id: 'sidecar-stops-first',
-  severity: Severity.WARNING,
-  summary: "A mesh's sidecar stops while the app behind it still serves.",
-  explanation:
-    "All traffic in and out passes the sidecar, and the app's preStop sleep does not hold it back: Istio's stops " +
-    "after 5 s, and Linkerd's at once. A native sidecar outlives the app; where the input does not say which it is, this is a note.",
-  source: 'https://github.com/istio/istio/blob/master/pkg/envoy/agent.go',
-  check: eachShutdown((shutdown) => {
-    const mesh = sidecarOf(shutdown.cluster.index, shutdown.target.workload);
-    const stop = mesh && (mesh === ServiceMesh.ISTIO ? istioStop(shutdown) : linkerdStop(shutdown));
-    return stop && !stop.isNative ? earlyStop(shutdown, stop) : undefined;
-  }),
-};
+const checkMeshSidecars = eachShutdown((shutdown) => {
+  const mesh = sidecarOf(shutdown.cluster.index, shutdown.target.workload);
+  const stop = mesh && (mesh === ServiceMesh.ISTIO ? istioStop(shutdown) : linkerdStop(shutdown));
+  return stop && !stop.isNative ? earlyStop(shutdown, stop) : undefined;
+});
+
+/** Has the rule for a proxy beside the app judge the one that a mesh adds, too. */
+export function withMeshSidecars(rule: Rule): Rule {
+  if (rule.id !== 'sidecar-stops-first') return rule;
+  return {
+    ...rule,
+    explanation: `${rule.explanation} A mesh's sidecar that is not native stops after 5 s (Istio) or at once (Linkerd); where the input does not say which it is, this is a note.`,
+    check(context) {
+      rule.check(context);
+      checkMeshSidecars(context);
+    },
+  };
+}
 
 function earlyStop(
   shutdown: ShutdownOnPath,

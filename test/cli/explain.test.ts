@@ -43,14 +43,16 @@ test('stops at the first link that the input lacks', async () => {
 
 test('Markdown has a flowchart and a timeline, in which names stay text', async () => {
   const workload = withHook(undefined);
-  workload.metadata.name = 'a"]```\n<b>';
+  workload.metadata.name = 'a"]```\n<i>';
   const markdown = await explain([workload, pods(), gke()], '--format', 'markdown');
   const [flowchart, gantt] = [...markdown.matchAll(/^```mermaid\n([^]*?)^```$/gm)].map((match) => match[1]);
   expect(flowchart).toMatch(
-    /^flowchart LR\n( {2}n\d\["[^"\n`]+"\]\n){4} {2}n0 --> n1\n {2}n1 --> n2\n {2}n2 --> n3\n$/,
+    /^flowchart LR\n {2}%%.*%%\n( {2}n\d\["[^"\n`]+"\]\n){4} {2}n0 --> n1\n {2}n1 --> n2\n {2}n2 --> n3\n$/,
   );
-  expect(gantt).toMatch(/requests lost, 0 to (\d+) s :crit, t\d, 00:00:00, \1s/);
-  expect(markdown).not.toContain('<b>');
+  expect(gantt).toMatch(/requests lost, 0 to (\d+) s :crit, active, t\d, 00:00:00, \1s/);
+  expect(flowchart).toContain('<b>Balancer</b><br>GkeIngress<br>for Ingress');
+  expect(flowchart).toMatch(/<b>Service<\/b><br>[^<]+"\]/);
+  expect(markdown).not.toContain('<i>');
 });
 
 test('unusable input is exit 2', async () => {

@@ -1,12 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { transformSync } from '@swc/core';
-import { Chart } from 'cdk8s';
+import { Chart, Duration } from 'cdk8s';
 import ts from 'typescript';
-import { GitOpsApp } from 'evenkeel';
+import { Drain, GitOpsApp, TraefikIngress, WebApp } from 'evenkeel';
 import { listFiles } from '../constructs/output/folder';
 import { generatedPages } from '../scripts/docs/pages';
-import { folderWith } from './cli/support';
+import { evenkeel, folderWith } from './cli/support';
 
 const ROOT = join(__dirname, '..');
 const pages = ['README.md', ...listFiles(join(ROOT, 'docs'), 'docs/')].map((name) => ({
@@ -26,12 +26,57 @@ test('the generated tables are current; `npm run docs` renews them', () => {
   for (const { current, wanted } of generatedPages()) expect(current).toBe(wanted);
 });
 
-test('every relative link leads to a file', () => {
-  const links = pages.flatMap(({ name, text }) =>
-    [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => join(dirname(name), target)),
-  );
+const links = pages.flatMap(({ name, text }) =>
+  [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].map(([, target, anchor]) => ({
+    from: name,
+    to: target ? join(dirname(name), target) : name,
+    anchor,
+  })),
+);
+const textOf = (page) => readFileSync(join(ROOT, page), 'utf8');
+
+test('every relative link leads to a file, and to a heading that it has', () => {
+  const anchorsOf = (page) =>
+    [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   expect(links.length).toBeGreaterThan(20);
-  expect(links.filter((link) => !existsSync(join(ROOT, link)))).toEqual([]);
+  expect(links.filter(({ to }) => !existsSync(join(ROOT, to)))).toEqual([]);
+  expect(links.filter(({ to, anchor }) => anchor && !anchorsOf(to).includes(anchor))).toEqual([]);
+});
+
+test('every page can be reached from the README', () => {
+  const reached = new Set(['README.md']);
+  for (const page of reached) links.filter(({ from }) => from === page).forEach(({ to }) => reached.add(to));
+  expect(pages.map(({ name }) => name).filter((name) => !reached.has(name))).toEqual([]);
+});
+
+test("the README's timeline is what explain prints, and its drill is the manual's", async () => {
+  const readme = textOf('README.md');
+  const [drill, timeline] = [...readme.matchAll(/^```text\n([^]*?)^```/gm)].map(([, text]) => text.split('[...]\n'));
+  const { stdout } = await evenkeel(['explain', /From `evenkeel explain (\S+)`/.exec(readme)![1]], { cwd: ROOT });
+  for (const part of timeline) expect(stdout).toContain(part);
+  for (const part of drill) expect(textOf('docs/drill.md')).toContain(part);
+});
+
+test.each([
+  ['auto', 30, 40, 80],
+  ['auto', 120, 130, 260],
+  ['proxy', 30, 55, 95],
+  ['inApp', 30, undefined, 55],
+])('the example of Drain.%s() with requests of %d s holds', (drain, longest, sleep, grace) => {
+  const app = new GitOpsApp();
+  const { deployment } = new WebApp(new Chart(app, 'web'), 'web', {
+    ...{ image: 'web:1', port: 8080, balancer: new TraefikIngress() },
+    ...{ drain: Drain[drain](), longestRequest: Duration.seconds(longest) },
+  });
+  const pod = deployment.toJson().spec.template.spec;
+  expect(pod.containers[0].lifecycle?.preStop.sleep.seconds).toBe(sleep);
+  expect(pod.terminationGracePeriodSeconds).toBe(grace);
+  expect(textOf('docs/draining.md')).toMatch(new RegExp(`[Gg]race period.* ${grace} s`));
 });
 
 test('the examples compile, given an `app` and a `chart`', () => {

@@ -31,7 +31,12 @@ function app(props: Partial<WebAppProps>, certificate?: Certificate): Attempt {
 }
 
 function protocol(chosen: AppProtocol): Attempt[] {
-  return [undefined, ...CERTIFICATES].map((certificate) => app({ protocol: chosen }, certificate));
+  const withTls = { protocol: chosen, certificate: CERTIFICATES[0] };
+  return [
+    ...[undefined, ...CERTIFICATES].map((certificate) => app({ protocol: chosen }, certificate)),
+    app(withTls),
+    app({ ...withTls, tlsPort: 8443, readiness: { httpGet: { path: '/', port: 8080 } } }),
+  ];
 }
 
 /** For each column, the ways to ask for it. */
@@ -43,7 +48,7 @@ const COLUMNS: Record<string, Attempt[]> = {
   '`rewritePrefix`': [app({ paths: ['/api'], rewritePrefix: '/' })],
   '`cors`': [app({ cors: { origins: ['https://c.example.com'] } })],
   '`responseHeaders`': [app({ responseHeaders: { 'X-Frame-Options': 'DENY' } })],
-  '`redirectFrom`': [app({ redirectFrom: ['www.example.com'] })],
+  '`redirectFrom`': [app({ hosts: ['example.com'], redirectFrom: ['www.example.com'] })],
   'HTTP/2': protocol(AppProtocol.HTTP2),
   gRPC: protocol(AppProtocol.GRPC),
   TCP: protocol(AppProtocol.TCP),

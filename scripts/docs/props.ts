@@ -16,7 +16,7 @@ export function props({ declarations }: PublicApi): string {
       const bases = (declaration.heritageClauses ?? []).flatMap((clause) => clause.types.map((type) => type.getText()));
       const members = [...bases.filter((base) => NOT_PROPS.includes(base)).flatMap(folded), ...declaration.members];
       const links = bases
-        .filter((base) => !NOT_PROPS.includes(base))
+        .filter((base) => !NOT_PROPS.includes(base) && base !== 'IConstruct')
         .map((base) => {
           // Kubernetes' own types have no section to link to.
           const [kube] = /kube\.\w+/.exec(base) ?? [];

@@ -16,8 +16,13 @@ const ABOUT_ABSENCE = new Set([
 ]);
 
 /** Whether the input cannot show that a finding is a fault. Flux replaces each `${NAME}` after it has built an overlay. */
-function isUnsure(found: KeyedFinding, target: Target | undefined, wasMet: (file: string) => boolean): boolean {
-  if (!target) return wasMet(found.file ?? '') && mayBeMeant(found);
+function isUnsure(
+  found: KeyedFinding,
+  target: Target | undefined,
+  wasMet: (file: string) => boolean,
+  isDivided: boolean,
+): boolean {
+  if (!target) return wasMet(found.file ?? '') && mayBeMeant(found, isDivided);
   if (ABOUT_ABSENCE.has(found.rule)) return target.gaps.length > 0;
   return isAboutBlank(found) && (wasMet(found.file ?? '') || Boolean(found.at.string?.includes('${')));
 }
@@ -35,7 +40,9 @@ export function mergeFindings<T extends KeyedFinding>(
   const holders = new Map<string, string[]>();
   for (const { findings, target } of results) {
     for (const found of findings) {
-      const finding = isUnsure(found, target, wasMet) ? { ...found, severity: Severity.INFO } : found;
+      const finding = isUnsure(found, target, wasMet, results.length > 1)
+        ? { ...found, severity: Severity.INFO }
+        : found;
       const { rule, severity, kind, namespace, name, field, file, line, message } = finding;
 
       if (!target || target.isFolder) {

@@ -6,7 +6,6 @@ import { isPlaceholder } from '../../engine/validation/objects/input';
 // A repository holds more than is applied as it stands: blanks to fill in, patches, and examples to choose from.
 
 const PATCH = /(?<![a-z])patch(?:es)?(?![a-z])/i;
-const EXAMPLES = /(?:^|[/\\_-])(?:examples?|samples?|demos?|docs?|tutorials?)[/\\_.-]/i;
 
 /** Whether a finding says no more than that a value is a placeholder. */
 export function isAboutBlank({ rule, severity, at }: KeyedFinding): boolean {
@@ -14,10 +13,14 @@ export function isAboutBlank({ rule, severity, at }: KeyedFinding): boolean {
   return isAboutValue && severity === Severity.WARNING && isPlaceholder(at.string);
 }
 
-/** Whether a finding in a file that was met in a folder, and that no kustomization lists, may be what its owner means. */
-export function mayBeMeant(finding: KeyedFinding): boolean {
+/**
+ * Whether a finding in a file that was met in a folder, and that no kustomization lists, may be what its owner means.
+ *
+ * @param isDivided whether the input makes several clusters, and so is not applied as a whole
+ */
+export function mayBeMeant(finding: KeyedFinding, isDivided: boolean): boolean {
   const { rule, severity, at, file = '', extent = 1 } = finding;
-  if (rule === 'duplicate-object') return severity === Severity.WARNING && (extent > 1 || EXAMPLES.test(file));
+  if (rule === 'duplicate-object') return severity === Severity.WARNING && (extent > 1 || isDivided);
   if (rule === 'invalid-value' && !at.exists) return PATCH.test(file) || isPartOfWorkload(at.manifest);
   return isAboutBlank(finding);
 }

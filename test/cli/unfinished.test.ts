@@ -28,12 +28,10 @@ test.each([
   expect(await severitiesOf('invalid-value', { [file]: text }, file)).toEqual([given]);
 });
 
-test.each([
-  ['examples', 'info'],
-  ['prod', 'warning'],
-])('one object in two files of %s is a %s', async (folder, severity) => {
-  const files = { [`${folder}/a.yaml`]: secret('YQ=='), [`${folder}/b.yaml`]: secret('Yg==') };
-  expect(await severitiesOf('duplicate-object', files, '.')).toEqual([severity]);
+test('one object in two files is a warning, unless the input makes several clusters', async () => {
+  const files = { 'prod/a.yaml': secret('YQ=='), 'prod/b.yaml': secret('Yg=='), 'dev/a.yaml': secret('YQ==') };
+  expect(await severitiesOf('duplicate-object', files, 'prod')).toEqual(['warning']);
+  expect(await severitiesOf('duplicate-object', files, '.')).toEqual(['info']);
 });
 
 test('a Service with no namespace may be applied where its route looks', async () => {
@@ -59,4 +57,16 @@ test('a message that differs only in its own names is printed once', async () =>
   });
   expect(stdout).toContain('1 more of no-shutdown-delay');
   expect(stdout.match(/with no preStop sleep/g)).toHaveLength(1);
+});
+
+test("a CRD's old version field is not simply to be renamed", async () => {
+  const spec = { group: 'example.com', version: 'v1', names: { kind: 'A', plural: 'as' }, scope: 'Cluster' };
+  const crd = {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: 'as.example.com' },
+    spec,
+  };
+  const { faults } = await checkIn(folderWith({ 'crd.yaml': dump(crd) }), {}, '.');
+  expect(faults).toMatchObject([{ fix: expect.stringContaining('versions, a list of name') }]);
 });

@@ -71,7 +71,8 @@ export function patchFinder(
   };
   return (rendered, path, source) => {
     // A finding on a small part, such as a backend, may be due to one value in it.
-    const below = source && path.length > 2 ? changesIn(rendered.get(...path), source) : [];
+    const isSmall = path.length > 2 && path.at(-2) !== 'containers';
+    const below = source && isSmall ? changesIn(rendered.get(...path), source) : [];
     return [path, ...below].map((each) => patchOf(rendered, each, source)).find(Boolean);
   };
 }

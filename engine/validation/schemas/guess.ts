@@ -12,6 +12,7 @@ const SUCCESSORS = new Map<string, readonly [field: string, written: string]>([
   ['serviceName', ['service', 'service.name and service.port.number']],
   ['servicePort', ['service', 'service.name and service.port.number']],
   ['backend', ['defaultBackend', 'defaultBackend']],
+  ['version', ['versions', 'versions, a list of name, served, storage and schema']],
   ['targetCPUUtilizationPercentage', ['metrics', 'metrics, with a target of type Utilization']],
   ['targetAverageUtilization', ['target', 'target.averageUtilization, with target.type: Utilization']],
   ['targetAverageValue', ['target', 'target.averageValue, with target.type: AverageValue']],

@@ -39,7 +39,7 @@ const noService: Rule = {
       fix:
         likely.manifest.name === backend.name
           ? `Put the ${entry.kind} and the Service in one namespace.`
-          : `Name the Service ${likely.manifest.name}.`,
+          : `Point the route at the Service ${likely.manifest.name}.`,
     };
   }),
 };

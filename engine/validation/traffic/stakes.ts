@@ -8,7 +8,7 @@ import type { Workload } from '../../model/workload';
 import { controllerOf, scaleOf } from './replicas';
 
 /** Nothing rolls these: an edit leaves their pods as they are. */
-const NEVER_ROLLED = ['Pod', 'ReplicaSet', 'ReplicationController'];
+const NEVER_ROLLED = ['ReplicaSet', 'ReplicationController'];
 
 /** Whether a workload's only pod is gone before the next one starts, so that each rollout has a gap. */
 export function hasNoSuccessor(index: ManifestIndex, workload: Manifest): boolean {

@@ -35,6 +35,11 @@ const unknownName: Rule = {
         fix: containerPorts(targets).some((each) => each.get('name').string === port)
           ? `Give this port and the container's the same protocol.`
           : `Set targetPort to ${listOf(declaredPorts(targets, at)) || 'the port number'}, or name the container's port ${port}.`,
+        // Charts keep the port of an exporter that is switched off.
+        ...(isExtraPort(at, targets, cluster) && {
+          severity: Severity.INFO,
+          fix: `Remove this port, or give the pod a port named ${port}.`,
+        }),
       });
     }
   },
@@ -134,7 +139,7 @@ function declaredPorts(targets: readonly Target[], servicePort: Field): (string 
   return unique(fitting.flatMap((port) => port.get('name').string ?? port.get('containerPort').number ?? []));
 }
 
-/** Whether no route uses a port, and another port of its Service is right. It is then more likely undeclared than wrong. */
+/** Whether no route uses a port, and another port of its Service is right, so that no other port can be meant. */
 function isExtraPort(at: Field, targets: readonly Target[], cluster: Cluster): boolean {
   const isRouted = cluster
     .pathsThrough(at.manifest)

@@ -74,6 +74,14 @@ describe('a port that the pod does not declare', () => {
     expect(severities('none', rule, extra, declare({ containerPort: 7001 }))).toEqual(['warning']);
   });
 
+  test('is so by name too', () => {
+    const named: Edit = (s) => s.service.spec.ports.push({ name: 'metrics', port: 9100, targetPort: 'metrics' });
+    expect(severities('none', 'target-port-unknown', named)).toEqual(['info']);
+    expect(severities('none', 'target-port-unknown', named, declare({ name: 'metric', containerPort: 9100 }))).toEqual([
+      'error',
+    ]);
+  });
+
   test('is not to be replaced by one of another protocol', () => {
     const [{ fix }] = findingsOf('none', rule, extra, declare({ containerPort: 7001, protocol: 'UDP' }));
     expect(fix).not.toContain('7001');

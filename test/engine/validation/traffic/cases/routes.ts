@@ -100,7 +100,12 @@ export const ROUTE_CASES = [
   ]),
   ...casesFor(
     'backend-service-missing',
-    ['the only Service is unrouted', 'nginx', (s) => (s.backend.name = 'frontend'), /^warning .*Name the Service web/],
+    [
+      'the only Service is unrouted',
+      'nginx',
+      (s) => (s.backend.name = 'frontend'),
+      /^warning .*Point the route at the Service web/,
+    ],
     ['the only Service lacks the port', 'nginx', (s) => Object.assign(s.backend, { name: 'db', port: { number: 81 } })],
   ),
   ...casesFor('target-port-undeclared', [

@@ -70,7 +70,7 @@ export const WIRING_CASES = [
   ),
   ...casesFor(
     'backend-service-missing',
-    ['a typo', 'nginx', (s) => (s.backend.name = 'webb'), /^error Ingress: .*Name the Service web\./],
+    ['a typo', 'nginx', (s) => (s.backend.name = 'webb'), /^error Ingress: .*Point the route at the Service web\./],
     ['a word more', 'gateway', (s) => (s.backend.name = 'web-service'), /^warning HTTPRoute/],
     [
       'another namespace',

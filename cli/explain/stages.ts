@@ -112,7 +112,7 @@ function serviceStage({ route, backend, target, protocol }: TrafficPath, cluster
 function containerStage(target: Target, webSockets: Row): Stage {
   const container = servingContainer(target);
   const owner = objectOf(target.workload.manifest);
-  if (!container) return { role: 'Container', name: `none in ${owner} has the target port`, rows: [] };
+  if (!container) return { role: 'Container', name: `missing for the target port in ${owner}`, rows: [] };
   const probe = container.get('readinessProbe');
   const rows = [row('readiness', fact(probeText(probe), probe)), webSockets];
   return { role: 'Container', name: `${container.get('name').text ?? '?'}:${target.number ?? '?'} in ${owner}`, rows };

@@ -81,3 +81,9 @@ export function targetPortOf(servicePort: Field): string | number | undefined {
 export function serviceType(service: Manifest): string {
   return service.get('spec', 'type').string || 'ClusterIP';
 }
+
+/** Those that declare the port, if any does. A selector often catches others too, such as a Helm chart's test pod. */
+export function meantTargets(targets: readonly Target[]): readonly Target[] {
+  const declaring = targets.filter(({ declared }) => declared);
+  return declaring.length ? declaring : targets;
+}

@@ -1,4 +1,4 @@
-import { type Target, targetPortOf } from '../../model/backend';
+import { meantTargets, type Target, targetPortOf } from '../../model/backend';
 import type { Cluster } from '../../model/cluster';
 import { memoize } from '../../model/collections';
 import { compareSeverity } from '../../model/finding';
@@ -107,8 +107,7 @@ export function annotationsOn({ entry, backend }: TrafficPath): string[] {
 /** The workloads that take a path's connections. If some declare the port, the others are selected by mistake. */
 export function servingTargets({ listeners, backend: { targets } }: TrafficPath): readonly Target[] {
   if (listeners.length && listeners.every(({ protocol, redirects }) => protocol === 'UDP' || redirects)) return [];
-  const declaring = targets.filter(({ declared }) => declared);
-  return declaring.length ? declaring : targets;
+  return meantTargets(targets);
 }
 
 function destinationOf({ backend: { name, port, servicePort } }: TrafficPath): string {

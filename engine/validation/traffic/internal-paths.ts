@@ -1,3 +1,4 @@
+import { meantTargets } from '../../model/backend';
 import type { Cluster } from '../../model/cluster';
 import { memoize } from '../../model/collections';
 import type { Manifest } from '../../model/manifest';
@@ -54,7 +55,7 @@ export const rollingInternalPaths = memoize(({ paths, internalPaths, index }: Cl
   return candidates.filter(
     ({ entry, backend }) =>
       !missed.has(entry) &&
-      backend.targets.every(
+      meantTargets(backend.targets).every(
         (target) => rolls(index, target.workload.manifest) && !reached.has(servingContainer(target)?.value),
       ),
   );

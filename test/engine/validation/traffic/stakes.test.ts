@@ -28,9 +28,17 @@ const onDisk: Edit = (s) => [
   (s.pod.volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'web' } }]),
   s.addKind('v1', 'PersistentVolumeClaim', { accessModes: ['ReadWriteOnce'] }),
 ];
+const testPod: Edit = (s) =>
+  s.objects.push({
+    apiVersion: 'v1',
+    kind: 'Pod',
+    metadata: { ...s.workload.metadata, name: 'web-test', labels: s.service.spec.selector },
+    spec: { containers: [{ name: 'wget', image: 'busybox:1' }] },
+  });
 
 test.each<[string, Case['front'], Edit[], string]>([
   ['two pods inside the cluster', 'none', [], 'warning'],
+  ["the same, where the selector catches a chart's test pod", 'none', [testPod], 'warning'],
   ['one pod behind a balancer', 'nginx', [lone], 'warning'],
   ['one pod inside the cluster', 'none', [lone], 'info'],
   ['an autoscaler that may go down to one pod', 'none', [autoscaled(1)], 'info'],

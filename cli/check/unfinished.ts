@@ -1,11 +1,10 @@
 import type { KeyedFinding } from '../../engine/model/finding';
 import type { Manifest } from '../../engine/model/manifest';
 import { Severity } from '../../engine/model/rule';
+import { isNamedPatch } from '../../engine/source/signs';
 import { isPlaceholder } from '../../engine/validation/objects/input';
 
 // A repository holds more than is applied as it stands: blanks to fill in, patches, and examples to choose from.
-
-const PATCH = /(?<![a-z])patch(?:es)?(?![a-z])/i;
 
 /** Whether a finding says no more than that a value is a placeholder. */
 export function isAboutBlank({ rule, severity, at }: KeyedFinding): boolean {
@@ -21,7 +20,7 @@ export function isAboutBlank({ rule, severity, at }: KeyedFinding): boolean {
 export function mayBeMeant(finding: KeyedFinding, isDivided: boolean): boolean {
   const { rule, severity, at, file = '', extent = 1 } = finding;
   if (rule === 'duplicate-object') return severity === Severity.WARNING && (extent > 1 || isDivided);
-  if (rule === 'invalid-value' && !at.exists) return PATCH.test(file) || isPartOfWorkload(at.manifest);
+  if (rule === 'invalid-value' && !at.exists) return isNamedPatch(file) || isPartOfWorkload(at.manifest);
   return isAboutBlank(finding);
 }
 

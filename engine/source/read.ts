@@ -5,7 +5,7 @@ import { documentsOf } from './documents';
 import { fragmentsOf, isKustomization } from './kustomize';
 import { manifestsIn } from './manifests';
 import type { Target, Uninspected } from './repository/target';
-import { mayBeManifest } from './signs';
+import { isNamedPatch, mayBeManifest } from './signs';
 
 /** Told what long work is at. */
 export interface Progress {
@@ -83,6 +83,8 @@ export function readSources(files: readonly SourceFile[], progress?: Progress): 
 function isWorthParsing(path: string, text: string): boolean {
   const name = basename(path);
   if (/^values(?:[.-].*)?\.ya?ml$/.test(name)) return /^apiVersion:/m.test(text) && /^kind:/m.test(text);
+  // A file for `kubectl patch` names no kind.
+  if (isNamedPatch(name) && !/\b(?:apiVersion|kind)\b/.test(text)) return false;
   if (path === STDIN || /\.ya?ml$/i.test(name)) return true;
   return !/\.(?:md|[cm]?[jt]s|sh|py|go|tpl)$/i.test(name) && /\b(?:apiVersion|kind)["']?\s*:/.test(text);
 }

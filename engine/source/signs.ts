@@ -5,3 +5,7 @@ const ANYWHERE = [/\bapiVersion["']?\s*:/, /\bkind["']?\s*:/, /\bmetadata["']?\s
 export function mayBeManifest(text: string): boolean {
   return AT_THE_TOP.test(text) || ANYWHERE.filter((key) => key.test(text)).length > 1;
 }
+
+export function isNamedPatch(path: string): boolean {
+  return /(?<![a-z])patch(?:es)?(?![a-z])/i.test(path);
+}

@@ -43,6 +43,8 @@ test('a Service with no namespace may be applied where its route looks', async (
 
 test.each([
   ['.vscode/launch.json', '{\n  // Run it\n  "filter": {\n    "kind": "bin"\n  }\n}\n', 0],
+  ['patch.yaml', 'metadata:\n  name: web\nspec:\n  replicas: 3\n', 0],
+  ['other.yaml', 'metadata:\n  name: web\nspec:\n  replicas: 3\n', 2],
   ['part/kustomization.yaml', 'kind: Component\nmetadata:\n  name: part\n', 0],
   ['service.json', '{\n  // Ours\n  "apiVersion": "v1",\n  "kind": "Service",\n  "metadata": {"name": "a"}\n}\n', 2],
 ])('the exit code with %s beside an app', async (file, text, code) => {

@@ -10,6 +10,7 @@ import { hasSchema } from '../schemas';
 import { writtenAnnotations } from './annotations';
 import { containersOf, isLiveExport, podsOf } from './input';
 import {
+  appliedServerSide,
   ARGO_SYNC_OPTIONS,
   argoApplications,
   fluxKustomizations,
@@ -130,10 +131,12 @@ function* gatewayDefaults(manifest: Manifest, index: ManifestIndex): Iterable<Pr
     expand(manifest.get('spec'), path).flatMap((at) => (at.exists ? [] : [{ at, value }])),
   );
   if (!omitted.length) return;
+  // An annotation for Argo CD does not show how it applies, nor which differences it ignores.
+  const isShown = argoApplications(index).length > 0 || (usesArgoCd(index) && appliedServerSide(index, manifest));
   yield {
     at: omitted[0].at,
     // Flux compares with a dry run, which has the defaults too.
-    severity: usesArgoCd(index) ? undefined : Severity.INFO,
+    severity: isShown ? undefined : Severity.INFO,
     message: `The API server fills in defaults that this ${manifest.kind} omits, so Argo CD with server-side apply can report it out of sync for ever.`,
     fix: `Write them out: ${listed(omitted.map(({ at, value }) => `${nameOf(at)}: ${value}`))}.`,
   };

@@ -7,7 +7,7 @@ import { type Problem, type Rule, Severity } from '../../model/rule';
 import { isMistyped, Topic } from './already-reported';
 import { eachTarget, KUBERNETES_DOCS, sentences } from './each-path';
 import { eachShutdown, nameOf, sleepHook, type ShutdownOnPath, TERMINATION_DOCS } from './each-shutdown';
-import { hasNoSuccessor, severityOfLack } from './stakes';
+import { hasNoSuccessor, severityOfNoDelay } from './stakes';
 
 const HOOK_DOCS = `${KUBERNETES_DOCS}/containers/container-lifecycle-hooks/`;
 
@@ -43,7 +43,7 @@ const noDelay: Rule = {
     }
     return {
       at: shutdown.preStop.at,
-      severity: severityOfLack(shutdown.cluster.index, shutdown.path, shutdown.target.workload),
+      severity: severityOfNoDelay(shutdown),
       message: `In each rollout ${nameOf(shutdown.container)} is stopped at once, with no preStop sleep, while ${shutdown.path.entry.label} sends it traffic for about ${secondsToLetGo(shutdown)} s more. Unless the app serves on after SIGTERM, those requests fail.`,
       fix: `${sleepFix(shutdown)} If the app drains itself, annotate the ${shutdown.target.workload.manifest.kind} with ${Declared.DRAIN}: in-app.`,
     };

@@ -3,8 +3,9 @@ import { exclusiveClaimOf } from '../../model/disks';
 import type { Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import { Severity } from '../../model/rule';
-import type { TrafficPath } from '../../model/traffic-path';
+import { ENDPOINT_DELAY, type TrafficPath } from '../../model/traffic-path';
 import type { Workload } from '../../model/workload';
+import type { ShutdownOnPath } from './each-shutdown';
 import { controllerOf, scaleOf } from './replicas';
 
 /** Nothing rolls these: an edit leaves their pods as they are. */
@@ -30,4 +31,22 @@ export function severityOfLack(index: ManifestIndex, path: TrafficPath, workload
   if (scaleOf(index, manifest).least > 1) return undefined;
   const isNodePort = path.entry.kind === 'Service' && serviceType(path.entry) === 'NodePort';
   return path.route.internal || isNodePort || exclusiveClaimOf(index, workload) ? Severity.INFO : undefined;
+}
+
+/**
+ * As `severityOfLack`, for a delay. A proxy in the cluster lets go within moments, and whoever asks for one replica
+ * accepts longer gaps than that, unless the strategy says that none may be unavailable.
+ */
+export function severityOfNoDelay({
+  cluster: { index },
+  path,
+  target,
+  released,
+}: ShutdownOnPath): Severity | undefined {
+  const { manifest } = target.workload;
+  const spec = controllerOf(index, manifest).get('spec');
+  const isLone = spec.get('replicas').number === 1 && scaleOf(index, manifest).most === 1;
+  const wantsNoGap = Number.parseInt(spec.get('strategy', 'rollingUpdate', 'maxUnavailable').text ?? '') === 0;
+  const isAccepted = isLone && !wantsNoGap && released <= ENDPOINT_DELAY;
+  return isAccepted ? Severity.INFO : severityOfLack(index, path, target.workload);
 }

@@ -158,6 +158,12 @@ describe('gitops-drift', () => {
       'weight: 1',
     ],
     [
+      "a route's omitted defaults as info, where only an annotation shows Argo CD",
+      [edit(terse, { 'metadata.annotations': { 'argocd.argoproj.io/sync-wave': '1' } })],
+      'info gitops-drift',
+      'weight: 1',
+    ],
+    [
       'what the cluster wrote, once',
       [exported],
       'warning gitops-drift',

@@ -59,6 +59,13 @@ test.each([recreate, become('StatefulSet')])('a pod that stops before its succes
   expect(rules.map((rule) => severities('nginx', rule, bare, lone, edit))).toEqual([['info'], ['info'], []]);
 });
 
+test("one replica's lack of a delay is an info, unless its balancer is slow or its strategy allows no gap", () => {
+  const byDefault: Edit = (s) => delete s.workload.spec.strategy;
+  expect(severities('nginx', 'no-shutdown-delay', bare, lone, byDefault)).toEqual(['info']);
+  expect(severities('gke', 'no-shutdown-delay', bare, lone, byDefault)).toEqual(['warning']);
+  expect(severities('nginx', 'no-readiness-probe', bare, lone, byDefault)).toEqual(['warning']);
+});
+
 test('a startup probe holds traffic back as a readiness probe does', () => {
   const startup: Edit = (s) => (s.app.startupProbe = s.app.readinessProbe);
   expect(severities('nginx', 'no-readiness-probe', startup, bare)).toEqual(['info']);

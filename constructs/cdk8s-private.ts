@@ -7,7 +7,13 @@ import { isObject, type JsonObject } from '../engine/model/manifest';
 interface PrivateObject {
   readonly props: JsonObject;
   readonly patches: readonly JsonPatch[];
-  readonly metadata: { readonly labels: object; readonly annotations: object };
+  readonly metadata: {
+    readonly labels: object;
+    readonly annotations: object;
+    readonly finalizers: readonly unknown[];
+    readonly ownerReferences: readonly unknown[];
+    readonly _additionalAttributes: object;
+  };
 }
 
 interface Operation {
@@ -46,6 +52,17 @@ export function metadataValuesOf(object: ApiObject): unknown[] {
   return [...Object.values(labels), ...Object.values(annotations)];
 }
 
+const USUAL_METADATA = new Set(['name', 'namespace', 'labels', 'annotations']);
+
+/** An object's metadata before it is rendered, if it has no more than a name, a namespace, labels and annotations. */
+export function usualMetadataOf(object: ApiObject): JsonObject | undefined {
+  const { labels, annotations, finalizers, ownerReferences, _additionalAttributes: given } = opened(object).metadata;
+  if (finalizers.length || ownerReferences.length || Object.keys(given).some((key) => !USUAL_METADATA.has(key))) {
+    return undefined;
+  }
+  return { annotations, labels, name: object.metadata.name, namespace: object.metadata.namespace };
+}
+
 /** Whether it is a cdk8s-plus probe, volume, container or the like, which have no public way to give their JSON. */
 export function rendersItself(value: unknown): boolean {
   return isObject(value) && typeof value._toKube === 'function';
@@ -69,6 +86,7 @@ export function assertCdk8sFits(): void {
     'ApiObject.patches': () => patchesOf(object).length === 1 && (jsonAfterPatches(object, 0) as JsonObject).spec === 1,
     'JsonPatch.operation': () => operationOf(patchesOf(object)[0]).path === '/spec',
     'metadata.labels and metadata.annotations': () => metadataValuesOf(object).join() === 'label,annotation',
+    'the other fields of metadata': () => usualMetadataOf(object)?.name === 'a',
   };
   const broken = Object.keys(trials).find((field) => !holds(trials[field]));
   if (broken) {

@@ -27,7 +27,8 @@ function block(value: object, indent: string): string {
     }
     return text;
   }
-  for (const [key, item] of Object.entries(value)) {
+  for (const key of Object.keys(value)) {
+    const item = (value as Record<string, unknown>)[key];
     if (item !== undefined) {
       text += `\n${indent}${oneLine(key)}:${isBlock(item) ? block(item, inner) : ` ${scalar(item, inner)}`}`;
     }
@@ -37,7 +38,9 @@ function block(value: object, indent: string): string {
 
 function isBlock(value: unknown): value is object {
   if (typeof value !== 'object' || value === null) return false;
-  return Array.isArray(value) ? value.length > 0 : Object.values(value).some((item) => item !== undefined);
+  if (Array.isArray(value)) return value.length > 0;
+  for (const key in value) if ((value as Record<string, unknown>)[key] !== undefined) return true;
+  return false;
 }
 
 function scalar(value: unknown, indent: string): string {

@@ -23,7 +23,7 @@ function completed(construct: Construct, line: string): string {
 }
 
 /** A program that has built this many constructs is a long one. */
-const MANY_CONSTRUCTS = 50;
+const MANY_CONSTRUCTS = 30;
 let built = 0;
 
 /** Builds a construct. Its output will be validated, and each line of a refusal starts with its path. */

@@ -2,7 +2,7 @@ import { allOf, type BalancerCures, type Cure } from '../model/cure';
 import { Declared } from '../model/declared';
 import type { KeyedFinding } from '../model/finding';
 import type { TrafficPath } from '../model/traffic-path';
-import { usesWebSockets } from '../model/web-sockets';
+import { pollsFirst, usesWebSockets } from '../model/web-sockets';
 import { type CureContext, onEachPath, type Remedy } from './remedy';
 
 const props = 'stickiness';
@@ -31,7 +31,7 @@ function moveToBalancer({ at, paths }: KeyedFinding, context: CureContext): Cure
 function addIfNeeded({ paths = [] }: KeyedFinding, context: CureContext): Cure {
   const isNeeded = (path: TrafficPath): boolean =>
     path.backend.service?.annotation(Declared.STICKINESS).exists === true ||
-    usesWebSockets(path, context.cluster.settings).polls === true;
+    (usesWebSockets(path, context.cluster.settings).state !== 'unknown' && pollsFirst(path));
   if (paths.every(isNeeded)) return turnOnStickiness(paths, context);
   return `Nothing shows whether its clients poll. Annotate the Service with ${Declared.STICKINESS}: cookie or none.`;
 }

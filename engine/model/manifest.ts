@@ -27,7 +27,9 @@ export interface Rendered {
 
 function valueBelow(value: unknown, key: string | number): unknown {
   const fits = typeof value === 'object' && value !== null && Array.isArray(value) === (typeof key === 'number');
-  return fits && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined;
+  const inner = fits ? (value as JsonObject)[key] : undefined;
+  // Plain data inherits only methods and `__proto__`, so the slow test is seldom needed.
+  return (typeof inner === 'function' || key === '__proto__') && !Object.hasOwn(value ?? {}, key) ? undefined : inner;
 }
 
 function textOf(value: unknown): string | undefined {

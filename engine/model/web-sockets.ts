@@ -9,8 +9,6 @@ import { type Fact, fact, type TrafficPath, UNKNOWN } from './traffic-path';
 export type WebSocketUse = Fact<boolean> & {
   /** What a guess rests on, as a noun: `the port name "ws"`. Absent when the user has said so. */
   readonly evidence?: string;
-  /** Whether there are signs of socket.io or its like, whose clients poll before they upgrade, and send pings. */
-  readonly polls?: boolean;
 };
 
 /** A piece of text that may give WebSockets away. */
@@ -37,19 +35,23 @@ export function usesWebSockets(path: TrafficPath, settings: Settings): WebSocket
   return usesUnder(settings)(path);
 }
 
+/** Whether there are signs of socket.io or its like, whose clients poll before they upgrade, and send pings. */
+export function pollsFirst(path: TrafficPath): boolean {
+  return cluesOf(path).some(isPolling);
+}
+
+const isPolling = ({ text = '' }: Clue): boolean => POLLING.test(text);
+
 const usesUnder = memoize((settings: Settings) => memoize((path: TrafficPath) => inferUse(path, settings)));
 
 function inferUse(path: TrafficPath, settings: Settings): WebSocketUse {
-  const clues = cluesOf(path);
-  const polling = clues.find(({ text = '' }) => POLLING.test(text));
-  const polls = polling !== undefined;
   const declared = path.backend.service?.annotation(Declared.WEB_SOCKETS);
-  if (declared?.text === 'true' || declared?.text === 'false') {
-    return { ...fact(declared.text === 'true', declared), polls };
-  }
-  if (settings.webSockets !== undefined) return { ...fact(settings.webSockets), polls };
+  if (declared?.text === 'true' || declared?.text === 'false') return fact(declared.text === 'true', declared);
+  if (settings.webSockets !== undefined) return fact(settings.webSockets);
+  const clues = cluesOf(path);
+  const polling = clues.find(isPolling);
   const clue = polling ?? clues.find(({ text = '', pattern }) => ANYWHERE.test(text) || pattern?.test(text));
-  return clue ? { ...fact(true, clue.at), evidence: `${clue.noun} ${quote(clue.text)}`, polls } : UNKNOWN;
+  return clue ? { ...fact(true, clue.at), evidence: `${clue.noun} ${quote(clue.text)}` } : UNKNOWN;
 }
 
 function isOwnFlag(argument: string): boolean {

@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import { bundle } from '../../scripts/bundle';
-import { service } from '../support/objects';
+import { deployment, service } from '../support/objects';
 import { evenkeel, folderWith } from './support';
 
 const ROOT = join(__dirname, '../..');
@@ -37,8 +37,8 @@ test('a reader that leaves early changes neither the exit code nor standard erro
 });
 
 test.each([
-  ['no package for plain block YAML', dump(service()), ['main.js']],
-  ['js-yaml alone for any other style', dump(service(), { flowLevel: 1 }), ['js-yaml.cjs.js', 'main.js']],
+  ['no package for plain block YAML', dump(service()), ['command.js', 'main.js']],
+  ['js-yaml alone for any other style', dump(service(), { flowLevel: 1 }), ['command.js', 'js-yaml.cjs.js', 'main.js']],
 ])('check loads %s', (_, input, expected) => {
   const spy = `process.on('exit', () => console.error(Object.keys(require.cache).map((f) => path.basename(f)).join()))`;
   const script = `process.argv.splice(1, 0, ''); ${spy}; require('./lib/cli/main.js')`;
@@ -52,8 +52,17 @@ test('the bundle refuses a bad call, and finds its version', () => {
   expect(shell('evenkeel --version')).toEqual({ code: 0, stdout: '9.9.9\n', stderr: '' });
 });
 
+test("check's edits come from the file of fix", () => {
+  const input = JSON.stringify([deployment(), service({}, { type: 'LoadBalancer' })], (key, value) =>
+    key === 'lifecycle' ? undefined : value,
+  );
+  expect(shell(`echo '${input}' > b.json; evenkeel check b.json --format json`).stdout).toContain('"edits"');
+});
+
 test('diff runs from a file of its own', () => {
-  expect(shell('grep -c "^// cli/diff/" lib/cli/main.js').stdout).toBe('0\n');
+  expect(shell('grep -c object-renamed lib/cli/{main,check/command,diff/command}.js').stdout).toMatch(
+    /:0\n.*:0\n.*:1\n$/,
+  );
   expect(shell('evenkeel diff a.yaml a.yaml')).toMatchObject({ code: 0, stderr: '' });
   expect(shell('evenkeel diff a.yaml missing')).toMatchObject({
     code: 2,

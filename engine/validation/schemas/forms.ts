@@ -21,7 +21,9 @@ function isController(text: string): boolean {
 /** Go also has units below a millisecond, a sign, and fractions such as `.5s`. */
 function lastsAMillisecond(text: string): boolean {
   const seconds = parseDuration(text);
-  return seconds === undefined ? /^\+?((\d{1,18}(\.\d*)?|\.\d+)([nuµm]?s|m|h)){1,8}$/.test(text) : seconds >= 0.001;
+  return seconds === undefined
+    ? /^\+?((\d{1,18}(\.\d*)?|\.\d+)([nu\u00b5m]?s|m|h)){1,8}$/.test(text)
+    : seconds >= 0.001;
 }
 
 const HOST = 'a lower-case DNS name with no scheme, port or path';
@@ -30,7 +32,7 @@ const HOST = 'a lower-case DNS name with no scheme, port or path';
 export const FORMS: Readonly<Record<string, Form>> = {
   string: [() => true, 'a string'],
   duration: [like(/^(\d{1,5}(h|m|s|ms)){1,4}$/), 'a duration in whole h, m, s or ms, such as 30s or 1h30m'],
-  wholeDuration: [like(/^(?:\d(?:[nuµm]?s|m|h)?)+$/), 'a duration in whole units, such as 500ms or 1m30s'],
+  wholeDuration: [like(/^(?:\d(?:[nu\u00b5m]?s|m|h)?)+$/), 'a duration in whole units, such as 500ms or 1m30s'],
   longDuration: [like(/^(\d+(\.\d+)?[smh])+$/), 'a duration in h, m or s, such as 1h30m'],
   realDuration: [lastsAMillisecond, 'a duration of at least 1ms with its unit, such as 30s'],
   dnsLabel: [isDnsLabel, 'lower-case letters, digits and inner hyphens'],

@@ -4,7 +4,7 @@ import { ruleOf } from '../../model/gateway-routes';
 import type { Field } from '../../model/manifest';
 import { type Rule, Severity } from '../../model/rule';
 import type { TrafficPath } from '../../model/traffic-path';
-import { usesWebSockets } from '../../model/web-sockets';
+import { pollsFirst, usesWebSockets } from '../../model/web-sockets';
 import { lacksNodePort } from './backends';
 import { Topic } from './already-reported';
 import { annotationsOn, eachPathWithTraffic, KUBERNETES_DOCS, sentences } from './each-path';
@@ -109,7 +109,7 @@ const missing: Rule = {
       return { at: declared, severity: errorUnlessInferred(path), message, fix };
     }
     const use = usesWebSockets(path, cluster.settings);
-    if (!use.value || (use.evidence && !use.polls) || mostPods(path, cluster) < 2) return undefined;
+    if (!use.value || (use.evidence && !pollsFirst(path)) || mostPods(path, cluster) < 2) return undefined;
     const who = use.evidence
       ? `Going by ${use.evidence}, its clients poll, and they`
       : 'Clients that poll, as socket.io does by default,';

@@ -4,7 +4,7 @@ import { type Rule, Severity } from '../../model/rule';
 import { frontsOf } from '../../model/proxy';
 import type { Settings } from '../../model/settings';
 import type { Timeout, TrafficPath } from '../../model/traffic-path';
-import { usesWebSockets, type WebSocketUse } from '../../model/web-sockets';
+import { pollsFirst, usesWebSockets, type WebSocketUse } from '../../model/web-sockets';
 import { Topic } from './already-reported';
 import { eachPath, sentences } from './each-path';
 
@@ -73,12 +73,12 @@ export function cutsWebSockets(path: TrafficPath, hop: TrafficPath, settings: Se
   const timeout = hop.timeout.value;
   if (!timeout || timeout.seconds > SHORT_LIFE_SECONDS || path.upgrades.value === false) return false;
   const use = usesWebSockets(path, settings);
-  return use.value === true && timeout.seconds <= tooShort(timeout, use);
+  return use.value === true && timeout.seconds <= tooShort(timeout, path);
 }
 
-function tooShort({ kind }: Timeout, { polls }: WebSocketUse): number {
+function tooShort({ kind }: Timeout, path: TrafficPath): number {
   if (kind === 'lifetime') return SHORT_LIFE_SECONDS;
-  return kind === 'idle' && !polls ? QUIET_SECONDS : PING_SECONDS;
+  return kind === 'idle' && !pollsFirst(path) ? QUIET_SECONDS : PING_SECONDS;
 }
 
 function assumption({ evidence }: WebSocketUse): string | undefined {

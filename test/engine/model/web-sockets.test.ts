@@ -1,10 +1,10 @@
-import { usesWebSockets } from '../../../engine/model/web-sockets';
+import { pollsFirst, usesWebSockets } from '../../../engine/model/web-sockets';
 import { clusterOf } from '../../support/manifests';
 import { type Case, type Scene, sceneOf } from '../validation/traffic/scenes';
 
 function use(edit: Case['edit'], webSockets?: boolean) {
   const cluster = clusterOf(sceneOf({ front: 'nginx', edit }).objects, { webSockets });
-  return usesWebSockets(cluster.paths[0], cluster.settings);
+  return { ...usesWebSockets(cluster.paths[0], cluster.settings), polls: pollsFirst(cluster.paths[0]) };
 }
 
 const path = (text: string) => (s: Scene) => (s.entry.spec.rules[0].http.paths[0].path = text);

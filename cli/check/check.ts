@@ -52,11 +52,16 @@ export function check(survey: PlacedSurvey, config: CheckOptions, progress?: Pro
   );
   const reported = (finding: KeyedFinding): KeyedFinding[] =>
     changed && !changed.bearOn(finding) ? [] : sift(finding);
+  const releaseFiles = new Set(input.uninspected.flatMap(({ kind, file }) => (kind === 'release' ? file : [])));
   const given = new Set(survey.paths);
   const wasMet = (file: string): boolean => given.size > 0 && file !== STDIN && !given.has(file);
   return {
     findings: mergeFindings(
-      results.map(({ findings, target }) => ({ findings: findings.flatMap(reported), target })),
+      results.map(({ findings, target }, i) => ({
+        findings: findings.flatMap(reported),
+        target,
+        hasRelease: clusters[i].manifests.some(({ origin }) => releaseFiles.has(origin.file ?? '')),
+      })),
       wasMet,
     ),
     baselined: known,

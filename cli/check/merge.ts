@@ -15,16 +15,27 @@ const ABOUT_ABSENCE = new Set([
   'weight-on-no-pods',
 ]);
 
+/** One cluster's findings. */
+interface Result<T> {
+  readonly findings: readonly T[];
+  readonly target?: Target;
+  /** Whether Flux or Argo CD adds objects to it that were not inspected. */
+  readonly hasRelease?: boolean;
+}
+
 /** Whether the input cannot show that a finding is a fault. Flux replaces each `${NAME}` after it has built an overlay. */
 function isUnsure(
   found: KeyedFinding,
-  target: Target | undefined,
-  wasMet: (file: string) => boolean,
+  { target, hasRelease }: Result<KeyedFinding>,
+  wasMet: boolean,
   isDivided: boolean,
 ): boolean {
-  if (!target) return wasMet(found.file ?? '') && mayBeMeant(found, isDivided);
-  if (ABOUT_ABSENCE.has(found.rule)) return target.gaps.length > 0;
-  return isAboutBlank(found) && (wasMet(found.file ?? '') || Boolean(found.at.string?.includes('${')));
+  if (ABOUT_ABSENCE.has(found.rule)) {
+    // An error rests on a plain typo, which no release explains.
+    return Boolean(target?.gaps.length) || (Boolean(hasRelease) && found.severity === Severity.WARNING);
+  }
+  if (!target) return wasMet && mayBeMeant(found, isDivided);
+  return isAboutBlank(found) && (wasMet || Boolean(found.at.string?.includes('${')));
 }
 
 /**
@@ -33,14 +44,15 @@ function isUnsure(
  * @param wasMet whether a file was found in a folder, and not given by name
  */
 export function mergeFindings<T extends KeyedFinding>(
-  results: readonly { readonly findings: readonly T[]; readonly target?: Target }[],
+  results: readonly Result<T>[],
   wasMet: (file: string) => boolean = () => false,
 ): (T & ReportedFinding)[] {
   const merged: (T & ReportedFinding)[] = [];
   const holders = new Map<string, string[]>();
-  for (const { findings, target } of results) {
+  for (const result of results) {
+    const { findings, target } = result;
     for (const found of findings) {
-      const finding = isUnsure(found, target, wasMet, results.length > 1)
+      const finding = isUnsure(found, result, wasMet(found.file ?? ''), results.length > 1)
         ? { ...found, severity: Severity.INFO }
         : found;
       const { rule, severity, kind, namespace, name, field, file, line, message } = finding;

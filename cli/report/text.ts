@@ -64,9 +64,9 @@ function groupText([first, ...rest]: readonly ReportedFinding[], excerpts: Excer
   return lines.join('\n');
 }
 
-/** A message without the names that its finding's own line leads to: of a container, and of the object's namesakes. */
+/** A message without the names that its finding's own line leads to: of a container, its sender and the object's namesakes. */
 function gistOf({ message, name }: ReportedFinding): string {
-  return message.replace(/container "[^"]*"/g, 'container').replaceAll(`/${name} `, ' ');
+  return message.replace(/container "[^"]*"|[\w./-]+(?= sends )/g, '').replaceAll(`/${name} `, ' ');
 }
 
 function subjectOf(finding: ReportedFinding): string {

@@ -72,3 +72,10 @@ test("a CRD's old version field is not simply to be renamed", async () => {
   const { faults } = await checkIn(folderWith({ 'crd.yaml': dump(crd) }), {}, '.');
   expect(faults).toMatchObject([{ fix: expect.stringContaining('versions, a list of name') }]);
 });
+
+test('a release that was not inspected may make the Service that a route names', async () => {
+  const files = { 'app.yaml': APP, 'route.yaml': ingressTo(80).replace(/(service:\n +name: )web/, '$1web-ui') };
+  const release = 'apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web-ui}';
+  expect(await severitiesOf('backend-service-missing', files, '.')).toEqual(['warning']);
+  expect(await severitiesOf('backend-service-missing', { ...files, 'release.yaml': release }, '.')).toEqual(['info']);
+});

@@ -22,7 +22,7 @@ const bypassed: Rule = {
     'kube-proxy keeps that affinity. A balancer that dials pods never meets it, and a proxy that does go through it shows ' +
     "its own address instead of the client's. Stickiness has to be set on the balancer.",
   source: AFFINITY_DOCS,
-  check: eachPathWithTraffic((path) => {
+  check: eachPathWithTraffic((path, cluster) => {
     const at = clientIpAffinity(path);
     const { affinity, entry, target } = path;
     // Whichever controller it is, a proxy hides the client from kube-proxy.
@@ -36,7 +36,8 @@ const bypassed: Rule = {
     }[target.value ?? 'unknown'];
     return {
       at,
-      message: `sessionAffinity: ClientIP is not sticky here, because the balancer of ${entry.label} ${reason}. One client's requests reach different pods, which breaks sessions and gives socket.io 400s.`,
+      severity: mostPods(path, cluster) === 1 ? Severity.INFO : undefined,
+      message: `sessionAffinity: ClientIP is not sticky here, because the balancer of ${entry.label} ${reason}. With several pods, one client's requests reach different ones, which breaks sessions and gives socket.io 400s.`,
       fix: sentences('Remove sessionAffinity.', path.advice.stickiness ?? USE_A_COOKIE),
     };
   }),
@@ -50,13 +51,13 @@ const perNode: Rule = {
     "The affinity is a table in each node's kernel. Nodes do not share it, and an entry dies with its pod, so a client " +
     'changes pod when it comes in by another node, and after each rollout. A cookie on an HTTP balancer has neither fault.',
   source: AFFINITY_DOCS,
-  check: eachPathWithTraffic((path) => {
+  check: eachPathWithTraffic((path, cluster) => {
     const at = clientIpAffinity(path);
     if (!at || !isKubeProxyAffinity(path)) return undefined;
     const isChosen = declaredStickiness(path)?.string === 'client-ip';
     return {
       at,
-      severity: isChosen ? Severity.INFO : Severity.WARNING,
+      severity: isChosen || mostPods(path, cluster) === 1 ? Severity.INFO : Severity.WARNING,
       message:
         'sessionAffinity: ClientIP is sticky only per node: each node keeps its own table of clients, and entries die with ' +
         'their pod. A client moves to another pod when it comes in by another node, or when pods are recreated.',

@@ -116,3 +116,9 @@ test.each([
     (s.service.spec.ports = ['TCP', 'UDP'].map((protocol) => ({ name: protocol.toLowerCase(), port, protocol })));
   expect(severities('service', 'ambiguous-port', both)).toEqual([severity]);
 });
+
+test('one pod needs no stickiness', () => {
+  const clientIp: Edit = (s) => (s.service.spec.sessionAffinity = 'ClientIP');
+  expect(severities('nginx', 'service-affinity-bypassed', clientIp, lone)).toEqual(['info']);
+  expect(severities('service', 'client-ip-per-node', clientIp, lone)).toEqual(['info']);
+});

@@ -4,7 +4,7 @@ import type { Cluster, Surroundings } from './cluster';
 import type { Field, Manifest } from './manifest';
 import type { ManifestIndex } from './manifest-index';
 import type { Contest } from './precedence';
-import type { Rule } from './rule';
+import type { Problem, Rule } from './rule';
 import type { Cloud } from './settings';
 import type { ReadRoute } from './route';
 import type { AnnotationCatalog } from './annotation-catalog';
@@ -50,6 +50,13 @@ export interface BalancerReader {
 
   /** Where several objects set one thing, and which of them counts. Asked only if it has claimed something. */
   contests?(cluster: Cluster): readonly Contest[];
+
+  /** Why clients cannot use the HTTP/2 that a path's port needs, if its listener is the cause. */
+  refusesHttp2?(path: TrafficPath, cluster: Cluster): Problem | undefined;
+  /** Where its health check can follow the pod's probe: why it does not here, as a sentence. */
+  whyProbeIgnored?(path: TrafficPath): string | undefined;
+  /** What else a new `externalTrafficPolicy` does to it, as sentences. */
+  onNewTrafficPolicy?(service: Manifest): string | undefined;
 
   // These two are not in the routes, so the fields that they look at stay among those that are not understood.
 

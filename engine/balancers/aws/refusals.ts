@@ -96,6 +96,11 @@ function* ofMember(member: Member, { open }: Group): Iterable<Problem> {
     const reason = 'an ALB needs subnets in two zones, except on an Outpost or in a Local Zone';
     yield { ...refusal(subnets, reason, 'List a subnet of a second zone.'), severity: Severity.WARNING };
   }
+  const codes = read('success-codes');
+  if (read('backend-protocol-version').text === 'GRPC' && /^[2-4]\d\d\b/.test(codes.text ?? '')) {
+    const reason = "a gRPC target group takes only gRPC's codes, from 0 to 99";
+    yield { ...refusal(codes, reason, 'Write 0, or 12 for a method that the app lacks.'), severity: Severity.WARNING };
+  }
   if (auth.text !== 'oidc' && auth.text !== 'cognito') return;
   const [provider, jwt, ports] = [read(`auth-idp-${auth.text}`), read('jwt-validation'), listenPorts(member)];
   if (jwt.exists) {

@@ -20,6 +20,8 @@ import { hostsOf, isPatternHost, pathOf } from './paths';
 import { RULES } from './rules';
 import { isOn, isServedByTraefik, type Setting, settingFor } from './settings';
 import { inEffect, nginxContests } from './precedence';
+import { refusesGrpcClients } from './http2';
+import { annotationUnmet } from './unmet';
 
 const SIGNS = { controller: /ingress-nginx|azure\.com\/nginx/, className: DEFAULT_CLASS, prefix: PREFIX };
 
@@ -57,7 +59,8 @@ export const nginxIngressReader: BalancerReader = {
     }),
   keptIds: { grpcOverHttp1: 'nginx-grpc-over-http1', allowListAddress: 'nginx-allow-list-address' },
   annotations: [NGINX_ANNOTATIONS],
-  rules: [...RULES, ...CANARY_RULES],
+  rules: [...RULES, ...CANARY_RULES, annotationUnmet],
+  refusesHttp2: refusesGrpcClients,
   changeRules: [],
 };
 

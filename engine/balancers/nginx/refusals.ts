@@ -4,6 +4,7 @@ import { type Problem, Severity } from '../../model/rule';
 import { quote } from '../../model/text';
 import { NAME, PREFIX } from './facts';
 import { configuredValue, isServedByTraefik } from './settings';
+import { snippetFaults } from './snippets';
 
 const RISKS = ['Low', 'Medium', 'High', 'Critical'];
 /** The keys whose risk is High. Snippets are Critical, and have a rule of their own. */
@@ -79,6 +80,6 @@ function* references(ingress: Manifest, cluster: Cluster): Iterable<Problem> {
 export function* refusals(cluster: Cluster): Iterable<Problem> {
   for (const ingress of cluster.ownedBy(NAME)) {
     if (isServedByTraefik(cluster.index, ingress)) continue;
-    for (const judge of [tooRisky, blockedWords, references]) yield* judge(ingress, cluster);
+    for (const judge of [tooRisky, blockedWords, references, snippetFaults]) yield* judge(ingress, cluster);
   }
 }

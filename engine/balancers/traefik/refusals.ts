@@ -1,6 +1,8 @@
 import type { Cluster } from '../../model/cluster';
+import { memoize } from '../../model/collections';
 import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
+import { nearMiss } from '../../model/near-miss';
 import { type Problem, Severity } from '../../model/rule';
 import { listOf, quote } from '../../model/text';
 import { externalNameBackends } from '../shared/external-name';
@@ -54,6 +56,38 @@ function* providerAsService(manifest: Manifest): Iterable<Problem> {
   }
 }
 
+/** The names of the Middlewares that routers and chains use, in any namespace. */
+const usedMiddlewares = memoize(
+  (index: ManifestIndex) =>
+    new Set(
+      traefikObjects(index, 'IngressRoute', 'Middleware').flatMap((each) =>
+        referencesOf(each).flatMap((ref) =>
+          ref.path.at(-2) === 'middlewares'
+            ? `${ref.get('namespace').text ?? each.namespace}/${ref.get('name').text}`
+            : [],
+        ),
+      ),
+    ),
+);
+
+function* missedMiddlewares(index: ManifestIndex, manifest: Manifest): Iterable<Problem> {
+  for (const ref of referencesOf(manifest).filter((each) => each.path.at(-2) === 'middlewares')) {
+    const [at, name] = [ref.get('name'), ref.get('name').text ?? '@'];
+    if (name.includes('@') || ref.get('namespace').exists || index.find('Middleware', name, manifest)) continue;
+    const isUsed = (each: Manifest): boolean =>
+      each.name !== name && usedMiddlewares(index).has(`${each.namespace}/${each.name}`);
+    const meant = nearMiss(index, 'Middleware', name, manifest, isUsed);
+    if (!meant) continue;
+    const isElsewhere = meant.name === name;
+    yield {
+      at,
+      severity: Severity.WARNING,
+      message: `This namespace has no Middleware ${quote(name)} in the input, while there is ${isElsewhere ? `one in ${meant.namespace}` : quote(meant.name)}. Traefik drops a route whose Middleware is missing, and it gets a 404.`,
+      fix: isElsewhere ? 'Put the Middleware in this namespace.' : `Write ${meant.name}.`,
+    };
+  }
+}
+
 function* severalTypes(manifest: Manifest): Iterable<Problem> {
   const spec = manifest.get('spec');
   const types = spec.keys.filter((key) => spec.get(key).exists);
@@ -84,6 +118,7 @@ export function* refusals(cluster: Cluster): Iterable<Problem> {
   for (const manifest of traefikObjects(index, ...kinds)) {
     yield* acrossNamespaces(index, manifest);
     if (manifest.kind === 'IngressRoute') yield* providerAsService(manifest);
+    if (/^(IngressRoute|Middleware)$/.test(manifest.kind)) yield* missedMiddlewares(index, manifest);
     if (manifest.kind === 'Middleware') yield* severalTypes(manifest);
   }
   yield* externalNames(cluster, INGRESS, 'kubernetesIngress');

@@ -1,5 +1,6 @@
 import { serviceType } from '../../model/backend';
 import type { Manifest } from '../../model/manifest';
+import { readerOf } from '../../model/reader';
 import { Severity } from '../../model/rule';
 import { hasLabels } from '../../model/workload';
 import { someOf } from '../../model/text';
@@ -131,7 +132,9 @@ export const trafficPolicyChanged: NeutralRule = {
         at.string === 'Local'
           ? 'Nodes without a pod drop traffic at once, and the balancer sends there until its health checks notice'
           : "The nodes' health check port closes at once, so the balancer may see no healthy node until its checks have changed";
-      const message = `externalTrafficPolicy becomes ${at.string ?? 'Cluster'}. ${result}.`;
+      const reader = readerOf(context.after.registry, context.after.owners.get(edit.after)?.balancer ?? '');
+      const more = reader?.onNewTrafficPolicy?.(edit.after);
+      const message = `externalTrafficPolicy becomes ${at.string ?? 'Cluster'}. ${more ? `${more} ` : ''}${result}.`;
       context.report({
         at,
         message,

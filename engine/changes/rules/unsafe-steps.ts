@@ -53,6 +53,18 @@ export function earlyStepIn(
   return unregistered && { lacks: 'cloud', to: unregistered };
 }
 
+/** A cloud keeps a backend only while a route names its Service. The sentence for one that goes in this change. */
+function droppedBackend({ old }: Shift, { after }: ComparisonContext): string {
+  const { balancer, entry } = old.route;
+  const dropped = old.destinations.find(
+    ({ hop }) =>
+      hop.share > 0 && !registeredIn(after).has(`${balancer} ${entry.namespace} ${entry.name} ${hop.backend.name}`),
+  );
+  return dropped
+    ? ` No rule here names ${serviceOf(dropped)} any more, so its backend (a NEG, target group or pool) is removed at once, before the new one serves.`
+    : '';
+}
+
 function reportEarlySteps(
   lacks: 'pods' | 'cloud',
   cause: string,
@@ -69,11 +81,12 @@ function reportEarlySteps(
       hop.share < 1
         ? `${percent(hop.share)} of the requests go to ${service}`
         : `${outcomeOf(old, request)} → ${service}`;
+    const loss = lacks === 'cloud' ? droppedBackend(shift, context) : '';
     return {
       request,
       at: hop.at,
       subject: service,
-      message: (names) => `${names}: ${change}, ${cause}`,
+      message: (names) => `${names}: ${change}, ${cause}${loss}`,
       fix: fixOf(service),
     };
   });
@@ -111,7 +124,7 @@ export const backendNotCreated: NeutralRule = {
       cause,
       context,
       (service) =>
-        `Add ${service} to the route at weight 0 first, or under a spare path if the balancer has no weights. Send it requests once its targets are healthy.`,
+        `Add ${service} to the route at weight 0 first, or under a spare path if the balancer has no weights. Send it requests once its targets are healthy, and drop the old Service last.`,
     );
   },
 };

@@ -16,6 +16,9 @@ import { ambiguousPort, nodePortCollision, nodePortRange } from './ports';
 import { affinityConfigIgnored, invalidService } from './services';
 import { singleReplica } from './single-replica';
 import { invalidWorkload } from './workloads';
+import { endpointsNotJoined } from './endpoints';
+import { ingressClassUnmatched } from './ingress-classes';
+import { tlsSecretUnusable } from './tls-secrets';
 
 /** The rules that need no traffic path: schemas, single objects, annotations, and joins such as a budget to its pods. */
 export const OBJECT_RULES: readonly Rule[] = [
@@ -32,6 +35,9 @@ export const OBJECT_RULES: readonly Rule[] = [
   ambiguousPort,
   invalidWorkload,
   invalidIngress,
+  ingressClassUnmatched,
+  endpointsNotJoined,
+  tlsSecretUnusable,
   invalidGateway,
   invalidRoute,
   invalidBudget,

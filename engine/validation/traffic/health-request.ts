@@ -4,6 +4,7 @@ import { Declared, isGenerated } from '../../model/declared';
 import type { Field } from '../../model/manifest';
 import { servingContainer } from '../../model/pod-shutdown';
 import { podsOf, type Proxy } from '../../model/proxy';
+import { readerOf } from '../../model/reader';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import { quote } from '../../model/text';
 import type { HealthCheck, TrafficPath } from '../../model/traffic-path';
@@ -52,10 +53,11 @@ const otherPath: Rule = {
     // A targetPort that is neither declared nor probed is wrong for the traffic too, which is reported there.
     const isStray = !port.declared && container.get('ports').exists && probe.port !== port.number;
     if (probe.port === undefined || isOwnEndpoint || isStray) return undefined;
+    const why = path.healthCheck.at ? undefined : readerOf(cluster.registry, path.balancer)?.whyProbeIgnored?.(path);
     return {
       at: path.healthCheck.at ?? path.at,
       subject: `${asked} ${probe.path}`,
-      message: `The health check for Service/${path.backend.name} asks ${quote(asked)} on port ${port.number}, but the ${probe.kind} probe asks ${quote(probe.path)} on port ${probe.port}. Unless the app answers the former with ${check.only200 ? '200' : 'success'} too, ${UNHEALTHY}.`,
+      message: `The health check for Service/${path.backend.name} asks ${quote(asked)} on port ${port.number}, but the ${probe.kind} probe asks ${quote(probe.path)} on port ${probe.port}. ${why ? `${why} ` : ''}Unless the app answers the former with ${check.only200 ? '200' : 'success'} too, ${UNHEALTHY}.`,
       fix:
         isOurs(path) && probe.kind !== 'readiness'
           ? STATE_PATH

@@ -2,7 +2,7 @@ import type { Cluster } from '../../model/cluster';
 import { memoize } from '../../model/collections';
 import type { Field } from '../../model/manifest';
 import { AppProtocol } from '../../model/protocol';
-import { keptId } from '../../model/reader';
+import { keptId, readerOf } from '../../model/reader';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import { listOf, quote } from '../../model/text';
 import type { TrafficPath } from '../../model/traffic-path';
@@ -11,6 +11,7 @@ import { annotationsOn, eachPath } from './each-path';
 import { protocolMismatch } from './listeners';
 import { grpcProbeAt, httpProbeAt } from './port-protocol';
 import { proxyProtocolProblems } from './proxy-protocol';
+import { serverFirstProblem } from './server-first';
 
 const { HTTP, HTTP2, GRPC, TCP } = AppProtocol;
 
@@ -120,11 +121,14 @@ export const mismatch: Rule = {
   explanation:
     'gRPC needs HTTP/2 all the way to the pod, and a database takes no HTTP at all. What a port needs is taken from its ' +
     'probes, its names and its `appProtocol`. The PROXY protocol must be on at both ends or at neither: in a cloud ' +
-    'balancer, and in the proxy behind it.',
+    'balancer, and in the proxy behind it. In a mesh, a port where the server speaks first must declare its protocol.',
   source: SOURCE,
   check(context) {
     eachPath(judgeFor(mismatch.id), Topic.PROTOCOL)(context);
-    proxyProtocolProblems(context.cluster).forEach(context.report);
+    eachPath((path, cluster) => readerOf(cluster.registry, path.balancer)?.refusesHttp2?.(path, cluster))(context);
+    const { cluster, report } = context;
+    proxyProtocolProblems(cluster).forEach(report);
+    cluster.internalPaths.flatMap((path) => serverFirstProblem(cluster.index, path) ?? []).forEach(report);
   },
 };
 

@@ -485,7 +485,7 @@ describe('check', () => {
 
   test('every rule has a case', () => {
     // These have theirs beside the Gateway's and the plain Service's.
-    const elsewhere = ['alb-allow-list-ipv6', 'alb-gateway-setting-ignored', 'aws-portable-service'];
+    const elsewhere = ['alb-allow-list-ipv6', 'alb-gateway-setting-ignored', 'aws-portable-service', 'nlb-hairpin'];
     const tested = [...CASES.map(([rule]) => rule), ...elsewhere];
     expect(awsReaders.flatMap(({ rules }) => rules.map(({ id }) => id)).filter((id) => !tested.includes(id))).toEqual(
       [],

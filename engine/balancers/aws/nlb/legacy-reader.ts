@@ -13,6 +13,7 @@ import { sendsProxyProtocol, SERVICE_RULES } from '../service-rules';
 import { acmCertificate } from '../certificates';
 import { sourceRangesOf } from '../../shared/layer4';
 import { LEGACY_NLB_ANNOTATIONS } from './annotations';
+import { hairpin } from './hairpin';
 
 const ADVICE: Advice = {
   ...NLB_ADVICE,
@@ -46,7 +47,12 @@ export const awsLegacyNlbReader: BalancerReader = {
     );
   },
   sendsProxyProtocol,
+  // From ensureLoadBalancerv2 in pkg/providers/v1/aws_loadbalancer.go, and kubernetes/kubernetes pull request 94546.
+  onNewTrafficPolicy: (service) =>
+    setting(service, 'healthcheck-protocol').exists
+      ? undefined
+      : "The NLB's health check must change between TCP and HTTP, which its target group refuses. Before Kubernetes 1.20 the Service is then stuck; since 1.20 the cloud provider replaces the target group, which starts with no healthy node.",
   annotations: [LEGACY_NLB_ANNOTATIONS],
-  rules: [...CLOUD_PROVIDER_RULES, ...SERVICE_RULES],
+  rules: [...CLOUD_PROVIDER_RULES, ...SERVICE_RULES, hairpin],
   changeRules: [internalIgnored, typeChanged],
 };

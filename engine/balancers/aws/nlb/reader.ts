@@ -22,6 +22,8 @@ import { NLB_ANNOTATIONS } from './annotations';
 import { CUT_AFTER_DRAIN, CUT_WHEN_UNHEALTHY, describeNlb, IDLE_TIMEOUT, listenerAttributesAt } from './facts';
 import { listenerProtocol, nlbTarget, POD_RELEASE, PRESERVE_CLIENT_IP, targetGroupAttributes } from './facts';
 import { NLB_RULES } from './rules';
+import { offersNoHttp2 } from './alpn';
+import { hairpin } from './hairpin';
 
 const ATTRIBUTES = `${SERVICE_PREFIX}target-group-attributes`;
 
@@ -104,7 +106,8 @@ export const awsNlbReader: BalancerReader = {
     });
   },
   sendsProxyProtocol,
+  refusesHttp2: offersNoHttp2,
   annotations: [NLB_ANNOTATIONS],
-  rules: [...NLB_RULES, ...CONTROLLER_RULES, ...SERVICE_RULES],
+  rules: [...NLB_RULES, ...CONTROLLER_RULES, ...SERVICE_RULES, hairpin],
   changeRules: [...controllerChangeRules('NLB', describeNlb), typeChanged],
 };

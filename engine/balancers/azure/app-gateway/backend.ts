@@ -80,3 +80,9 @@ export function healthCheckOf(way: Way, { complete }: Settings): Fact<HealthChec
 function routePathOf({ entry, path }: Way): string {
   return setting(entry, 'backend-path-prefix').text || path || '/';
 }
+
+export function whyProbeIgnored(way: Way): string | undefined {
+  if (way.path === undefined) return "A default backend gets AGIC's default probe, and never the pod's.";
+  if (way.backend.targets.at(0)?.declared) return undefined;
+  return `AGIC ignores the probe, because no container declares the targetPort ${podPortOf(way)} as a containerPort.`;
+}

@@ -10,7 +10,7 @@ import { type Affinity, type Fact, fact } from '../../../model/traffic-path';
 import { commaList, parseInteger } from '../../shared/annotations';
 import { claimProxyIngress } from '../../shared/proxy';
 import { ADVICE, ANNOTATIONS } from './annotations';
-import { backendProtocolOf, healthCheckOf } from './backend';
+import { backendProtocolOf, healthCheckOf, whyProbeIgnored } from './backend';
 import { CLASS_NAME, COMMON_COOKIE, CONTROLLER, isOn, NAME, PREFIX, RELEASE, setting, USUAL_TIMEOUT } from './facts';
 import { listenersOf } from './listeners';
 import { matchOf } from './paths';
@@ -86,6 +86,7 @@ export const azureAppGatewayReader: BalancerReader = {
       ),
     );
   },
+  whyProbeIgnored,
   annotations: [ANNOTATIONS],
   rules: RULES,
   changeRules: [],

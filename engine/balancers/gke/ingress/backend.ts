@@ -86,20 +86,26 @@ export function protocolOf(servicePort: Field): unknown {
 }
 
 /** The readiness probe from which the controller derives a health check when it first sees the backend. */
-export function inferredProbe({ servicePort, targets }: Backend): Field | undefined {
-  const scheme = servicePort && isTlsProtocol(protocolOf(servicePort)) ? 'HTTPS' : 'HTTP';
-  return targets.find((target) => hasUsableProbe(target, scheme))?.container?.get('readinessProbe');
+export function inferredProbe(backend: Backend): Field | undefined {
+  return backend.targets.find((target) => !probeObstacle(backend, target))?.container?.get('readinessProbe');
 }
 
-function hasUsableProbe({ container, declared, number }: Target, scheme: string): boolean {
-  if (!container || !declared || container.path.at(-2) !== 'containers') return false;
+export function whyProbeIgnored({ backend }: { readonly backend: Backend }): string | undefined {
+  if (!backend.targets.length || inferredProbe(backend)) return undefined;
+  return `GKE does not copy the probe, because ${probeObstacle(backend, backend.targets[0])}.`;
+}
+
+/** What keeps the controller from using a pod's readiness probe, as a clause. */
+function probeObstacle({ servicePort }: Backend, { container, declared, number }: Target): string | undefined {
+  if (!container || !declared) return 'no container declares the targetPort as a containerPort';
+  if (container.path.at(-2) !== 'containers') return 'the port is that of an init container';
   const request = container.get('readinessProbe', 'httpGet');
+  if (!request.exists) return 'it reads only an HTTP readiness probe, of the container that has the port';
+  if (probedPort(container, request) !== number) return 'it asks another port than the one that takes the traffic';
   const headers = request.get('httpHeaders').items.map((header) => header.get('name').string);
-  return (
-    request.exists &&
-    !request.get('host').string &&
-    (headers.length === 0 || (headers.length === 1 && headers[0] === 'Host')) &&
-    (request.get('scheme').string ?? 'HTTP') === scheme &&
-    probedPort(container, request) === number
-  );
+  if (request.get('host').string || headers.length > 1 || headers.some((name) => name !== 'Host')) {
+    return 'it sets a host, or a header other than Host';
+  }
+  const scheme = servicePort && isTlsProtocol(protocolOf(servicePort)) ? 'HTTPS' : 'HTTP';
+  return (request.get('scheme').string ?? 'HTTP') === scheme ? undefined : `its scheme is not the backend's, ${scheme}`;
 }

@@ -34,7 +34,7 @@ import {
   TIMEOUT_ADVICE,
   TLS_ADVICE,
 } from './annotations';
-import { backendConfigAnnotation, inferredProbe, portKeysOf, protocolOf, settingsOf } from './backend';
+import { backendConfigAnnotation, inferredProbe, portKeysOf, protocolOf, settingsOf, whyProbeIgnored } from './backend';
 import { BACKEND_RULES } from './backend-rules';
 import { CERTIFICATE_RULES } from './certificate-rules';
 import { CHANGE_RULES } from './changes';
@@ -74,6 +74,7 @@ export const gkeIngressReader: BalancerReader = {
       return routeOf(outline, { ...facts, pathSyntax: 'own' }, ({ backend }) => readBackend(index, balancer, backend));
     });
   },
+  whyProbeIgnored,
   annotations: [GKE_INGRESS_ANNOTATIONS],
   rules: [
     ...FRONTEND_RULES,

@@ -22,6 +22,7 @@ import { fleetWith, isGateway } from '../gateways';
 import { hashOf } from '../hops';
 import { fullHostOf, halfNamedService, serviceAt } from '../hosts';
 import { SECURITY_GROUP, selectorOf } from '../policies';
+import { hashPerZone } from './locality';
 import { referenceTo } from './route-hosts';
 import { grpcNamedHttp, misdeclaredPort, opaqueRoute, stickinessLost } from './service-ports';
 
@@ -71,7 +72,11 @@ export const settingIgnored: Rule = {
   check({ cluster, report }) {
     const { index } = cluster;
     const problems = [
-      ...destinationRulesIn(index).flatMap((rule) => [wrongHost(index, rule), ...wrongPorts(index, rule)]),
+      ...destinationRulesIn(index).flatMap((rule) => [
+        wrongHost(index, rule),
+        ...wrongPorts(index, rule),
+        ...hashPerZone(index, rule),
+      ]),
       ...[...cluster.pathsOf(VIRTUAL_SERVICE), ...cluster.meshPaths].map(
         (path) => hashProblem(cluster, path) ?? opaqueRoute(path),
       ),

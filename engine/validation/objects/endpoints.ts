@@ -93,8 +93,9 @@ function forgottenSelector(index: ManifestIndex, service: Manifest): Problem | u
   if (!workload || hasStray || !service.get('spec', 'ports').items.length) return undefined;
   return {
     at: service.get('spec', 'selector'),
-    message: `With no selector and no endpoints of its own, this Service does not reach ${workload.label}, and its connections fail.`,
-    fix: `Add a selector with the labels of those pods.`,
+    severity: Severity.INFO,
+    message: `With no selector, this Service does not reach ${workload.label}. Unless something else gives it endpoints, its connections fail.`,
+    fix: 'Add a selector with the labels of those pods.',
   };
 }
 

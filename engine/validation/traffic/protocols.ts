@@ -112,6 +112,10 @@ function judgeFor(id: string) {
   };
 }
 
+function atListener(path: TrafficPath, cluster: Cluster): Problem | undefined {
+  return readerOf(cluster.registry, path.balancer)?.refusesHttp2?.(path, cluster);
+}
+
 const SOURCE = 'https://kubernetes.io/docs/concepts/services-networking/service/#application-protocol';
 
 export const mismatch: Rule = {
@@ -124,8 +128,8 @@ export const mismatch: Rule = {
     'balancer, and in the proxy behind it. In a mesh, a port where the server speaks first must declare its protocol.',
   source: SOURCE,
   check(context) {
-    eachPath(judgeFor(mismatch.id), Topic.PROTOCOL)(context);
-    eachPath((path, cluster) => readerOf(cluster.registry, path.balancer)?.refusesHttp2?.(path, cluster))(context);
+    const atPod = judgeFor(mismatch.id);
+    eachPath((path, cluster) => atPod(path, cluster) ?? atListener(path, cluster), Topic.PROTOCOL)(context);
     const { cluster, report } = context;
     proxyProtocolProblems(cluster).forEach(report);
     cluster.internalPaths.flatMap((path) => serverFirstProblem(cluster.index, path) ?? []).forEach(report);

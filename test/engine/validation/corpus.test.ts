@@ -59,8 +59,31 @@ const CAUSES: Record<string, string> = {
   'nginx-hash-stickiness-ignored-on-second-host': 'setting-overridden',
 };
 
-/** Where a rule finds faults of several causes: what its finding must say. */
+/** What that finding must say. */
 const SAYS: Record<string, RegExp> = {
+  'alb-504-during-every-deploy': /after 5 s of preStop sleep.*30 s to let go/,
+  'alb-sticky-cookie-but-pods-alternate': /only to a node.*kube-proxy then picks any pod/,
+  'alb-targets-unhealthy-response-code-mismatch': /asks "." on port 8888.*workbench.api.health/,
+  'argocd-pod-count-keeps-flapping': /sync resets it to replicas: 2/,
+  'argocd-service-always-out-of-sync': /replaces clusterIP: ""/,
+  'elb-port-80-empty-reply': /port 80 has the certificate and expects TLS/,
+  'elb-websocket-handshake-fails': /does not pass an upgrade/,
+  'errors-right-after-new-pods-appear': /no readiness probe.*before it listens/,
+  'gateway-backend-503': /no port 2342; that is its targetPort/,
+  'gke-affinity-cookie-never-set': /GKE Ingress controller, not by ingress-nginx/,
+  'gke-backends-unhealthy-while-pods-ready': /does not copy the probe, because it asks another port/,
+  'gke-gateway-no-healthy-upstream': /asks "." on port 8085.*HealthCheckPolicy/,
+  'gke-ingress-never-gets-an-address': /only in spec.ingressClassName/,
+  'gke-ingress-translation-failed': /no BackendConfig "dashboards"/,
+  'gke-websocket-closes-every-30-seconds': /closed after 30 s.*timeoutSec/,
+  'nginx-clientip-affinity-does-not-stick': /ClientIP is not sticky.*straight to pods/,
+  'nginx-sticky-annotations-do-nothing': /does not read that prefix/,
+  'nlb-400-plain-http-sent-to-https-port': /plaintext HTTP to port 8443.*expects TLS/,
+  'outage-at-the-start-of-each-upgrade': /version label.*deselects all old pods/,
+  'pods-killed-midway-through-shutdown': /30 s, the default, and the preStop hook takes 60 s/,
+  'rollout-downtime-while-canary-gets-nothing': /no trafficRouting.*only the stable pods/,
+  'service-has-no-endpoints': /No container .* port named "http"/,
+  'traefik-sticky-cookie-missing': /on the Service, not on the Ingress/,
   'alb-504-once-network-policy-is-applied': /addresses in the VPC; only an ipBlock/,
   'alb-protocol-version-annotation-has-no-effect': /"HTTP2" is ignored: a Service.s annotation comes before/,
   'envoy-grpc-reset-with-protocol-error': /speaks HTTP.1.1.*appProtocol: kubernetes.io.h2c/,
@@ -96,7 +119,7 @@ describe.each(readdirSync(join(FIXTURES, 'reports')))('report %s', (name) => {
     const cause = findings.find(({ rule }) => rule === CAUSES[name])!;
     expect(matters(cause)).toBe(!NOTED.includes(name));
     expect([object, ...alsoAcceptable]).toContain(`${cause.kind}/${cause.name}`);
-    if (SAYS[name]) expect(`${cause.message} ${cause.fix}`).toMatch(SAYS[name]);
+    expect(`${cause.message} ${cause.fix}`).toMatch(SAYS[name]);
   });
 
   test('good.yaml gets neither that rule nor a false alarm', () => {

@@ -8,6 +8,7 @@ import { probedPort, runningContainers } from '../../model/workload';
 import { isMistyped } from './already-reported';
 import { eachTarget, KUBERNETES_DOCS } from './each-path';
 import { eachShutdown, nameOf, sleepHook } from './each-shutdown';
+import { checkMeshSidecars } from './sidecars';
 import { severityOfLack } from './stakes';
 
 export const PROBE_DOCS = `${KUBERNETES_DOCS}/configuration/liveness-readiness-startup-probes/`;
@@ -55,35 +56,42 @@ const noReadiness: Rule = {
   ),
 };
 
+const checkWrittenProxies = eachShutdown(({ container, servesUntil, loss, target, path, cluster: { settings } }) => {
+  if (!servesUntil || loss) return undefined;
+  return target.workload.pod.get('spec', 'containers').items.map((other) => {
+    if (other.value === container.value || preStopOf(other, settings).delay !== 0 || is(BYSTANDER, other)) {
+      return undefined;
+    }
+    if (other.value === drainProxyOf(target.workload.pod)?.container.value) return undefined;
+    // A container that stops first and has a probe is how readiness is made to fail early.
+    const failsReadinessEarly =
+      path.release.holdsUntilUnready && other.get('readinessProbe').exists && !other.get('ports').exists;
+    const isBehind = is(PROXY, container) && (other.get('ports').exists || is(/fpm|wsgi|\bapp\b/, other));
+    if (failsReadinessEarly || !(isBehind || is(PROXY, other))) return undefined;
+    const native = isBehind ? '' : ', or move it to initContainers with restartPolicy: Always';
+    return {
+      at: other.get('lifecycle', 'preStop'),
+      extent: servesUntil,
+      message: `In each rollout ${nameOf(other)} is stopped at once, while ${nameOf(container)} serves for ${servesUntil} s more. Requests that need both fail.`,
+      fix: `Give it ${sleepHook(Math.ceil(servesUntil), settings)}${native}.`,
+    };
+  });
+});
+
 const stopsEarly: Rule = {
   id: 'sidecar-stops-first',
   severity: Severity.WARNING,
   summary: 'Of an app and the proxy beside it, one stops while the other still serves.',
   explanation:
     'Ordinary containers are all signalled at once, and a preStop hook delays only its own. A native sidecar, which is an ' +
-    'init container with `restartPolicy: Always`, is stopped after the app.',
+    'init container with `restartPolicy: Always`, is stopped after the app. ' +
+    "A mesh's sidecar that is not native stops after 5 s (Istio) or at once (Linkerd); where the input does not say " +
+    'which it is, this is a note.',
   source: `${KUBERNETES_DOCS}/workloads/pods/sidecar-containers/`,
-  check: eachShutdown(({ container, servesUntil, loss, target, path, cluster: { settings } }) => {
-    if (!servesUntil || loss) return undefined;
-    return target.workload.pod.get('spec', 'containers').items.map((other) => {
-      if (other.value === container.value || preStopOf(other, settings).delay !== 0 || is(BYSTANDER, other)) {
-        return undefined;
-      }
-      if (other.value === drainProxyOf(target.workload.pod)?.container.value) return undefined;
-      // A container that stops first and has a probe is how readiness is made to fail early.
-      const failsReadinessEarly =
-        path.release.holdsUntilUnready && other.get('readinessProbe').exists && !other.get('ports').exists;
-      const isBehind = is(PROXY, container) && (other.get('ports').exists || is(/fpm|wsgi|\bapp\b/, other));
-      if (failsReadinessEarly || !(isBehind || is(PROXY, other))) return undefined;
-      const native = isBehind ? '' : ', or move it to initContainers with restartPolicy: Always';
-      return {
-        at: other.get('lifecycle', 'preStop'),
-        extent: servesUntil,
-        message: `In each rollout ${nameOf(other)} is stopped at once, while ${nameOf(container)} serves for ${servesUntil} s more. Requests that need both fail.`,
-        fix: `Give it ${sleepHook(Math.ceil(servesUntil), settings)}${native}.`,
-      };
-    });
-  }),
+  check(context) {
+    checkWrittenProxies(context);
+    checkMeshSidecars(context);
+  },
 };
 
 /** Whether a container's name, or the last part of its image's, says that it is of some kind. */

@@ -21,7 +21,6 @@ import { ROUTE_CONFLICT_RULES } from './route-conflicts';
 import { ROUTE_RULES } from './routes';
 import { SELECTOR_RULES } from './selectors';
 import { SHUTDOWN_RULES } from './shutdown';
-import { withMeshSidecars } from './sidecars';
 import { STICKINESS_RULES } from './stickiness';
 import { TARGET_PORT_RULES } from './target-ports';
 import { WEB_SOCKET_RULES } from './web-sockets';
@@ -35,7 +34,7 @@ export const TRAFFIC_RULES: readonly Rule[] = [
   ...STICKINESS_RULES,
   ...COOKIE_RULES,
   ...WEB_SOCKET_RULES,
-  ...CONTAINER_RULES.map(withMeshSidecars),
+  ...CONTAINER_RULES,
   ...SHUTDOWN_RULES,
   ...IN_APP_DRAIN_RULES,
   ...NODE_NOTICE_RULES,

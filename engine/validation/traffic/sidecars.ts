@@ -1,7 +1,7 @@
 import { parseDuration } from '../../balancers/shared/go-duration';
 import type { Field } from '../../model/manifest';
 import { LINKERD_WAIT, meshWideConfig, metadataOf, PROXY_CONFIG, ServiceMesh, sidecarOf } from '../../model/mesh';
-import { type Problem, type Rule, Severity } from '../../model/rule';
+import { type Problem, Severity } from '../../model/rule';
 import { runningContainers } from '../../model/workload';
 import { eachShutdown, nameOf, type ShutdownOnPath } from './each-shutdown';
 
@@ -22,24 +22,11 @@ interface SidecarStop {
   readonly setting: (seconds: number) => string;
 }
 
-const checkMeshSidecars = eachShutdown((shutdown) => {
+export const checkMeshSidecars = eachShutdown((shutdown) => {
   const mesh = sidecarOf(shutdown.cluster.index, shutdown.target.workload);
   const stop = mesh && (mesh === ServiceMesh.ISTIO ? istioStop(shutdown) : linkerdStop(shutdown));
   return stop && !stop.isNative ? earlyStop(shutdown, stop) : undefined;
 });
-
-/** Has the rule for a proxy beside the app judge the one that a mesh adds, too. */
-export function withMeshSidecars(rule: Rule): Rule {
-  if (rule.id !== 'sidecar-stops-first') return rule;
-  return {
-    ...rule,
-    explanation: `${rule.explanation} A mesh's sidecar that is not native stops after 5 s (Istio) or at once (Linkerd); where the input does not say which it is, this is a note.`,
-    check(context) {
-      rule.check(context);
-      checkMeshSidecars(context);
-    },
-  };
-}
 
 function earlyStop(
   shutdown: ShutdownOnPath,

@@ -1,4 +1,4 @@
-const AT_THE_TOP = /^(?:(?:- |["'])?(?:apiVersion|kind)|[ \t{]*"apiVersion)["']?\s*:/m;
+const AT_THE_TOP = /^(?:(?:- |["'])?(?:apiVersion|kind)|[ \t{]*"apiVersion|\{ ?"kind)["']?\s*:/m;
 const ANYWHERE = [/\bapiVersion["']?\s*:/, /\bkind["']?\s*:/, /\bmetadata["']?\s*:/];
 
 /** Whether a file that cannot be read was meant to hold a manifest. Other tools' files may be as odd as they like. */

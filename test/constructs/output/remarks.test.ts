@@ -52,7 +52,10 @@ test.each(BALANCERS)('no fix for an app on $name names an annotation', (balancer
     appWith({ ...props, balancer }).app.check(),
   );
   expect(findings.length).toBeGreaterThan(0);
-  const named = findings.filter(({ rule, fix }) => /annotat|\.(io|dev|com|aws)\//i.test(rule + fix));
+  // A Namespace that someone else makes has no prop, so its label is named.
+  const named = findings.filter(
+    ({ rule, fix }) => rule !== 'aws-readiness-gate' && /annotat|\.(io|dev|com|aws)\//i.test(rule + fix),
+  );
   expect(named.map(({ rule, fix }) => `${rule}: ${fix}`)).toEqual([]);
 });
 

@@ -6,7 +6,8 @@ import { manifestsOf } from '../../support/manifests';
 import { CASES } from './traffic/cases';
 import { VARIATIONS } from './traffic/cases/variations';
 import { sceneOf } from './traffic/scenes';
-import { validate } from '../../support/engine';
+import { REGISTRY } from '../../../engine/registry';
+import { validate } from '../../../engine/validation/run';
 
 const REPORTS = join(__dirname, '../../fixtures/reports');
 const SEEDS = [
@@ -62,8 +63,8 @@ test('no wrong type and no missing key crashes a rule', () => {
       const [parent, key] = places[pick % places.length];
       parent[key] = value === undefined ? undefined : JSON.parse(JSON.stringify(value));
     }
-    const unworded = validate(manifestsOf(objects)).findings.filter(({ message, fix }) => !message || !fix);
-    expect(unworded).toEqual([]);
+    const unworded = validate(REGISTRY, manifestsOf(objects)).findings.filter(({ message, fix }) => !message || !fix);
+    expect(unworded.map(({ rule }) => rule)).toEqual([]);
   });
   fc.assert(property, { seed: 5, numRuns: 1000 });
 });

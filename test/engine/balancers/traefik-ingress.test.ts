@@ -228,6 +228,8 @@ describe('rules', () => {
   test.each([
     ['redirect', 'error'],
     ['shop-redirect', 'error'],
+    ['redirect@kubernetes-crd', 'error'],
+    ['shop-redirect@kubernetesCRD', 'error'],
     ['redirect@kubernetescrd', 'error'],
     ['shop/redirect@kubernetescrd', 'error'],
     ['default-redirect@kubernetescrd', 'warning'],

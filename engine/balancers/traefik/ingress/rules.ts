@@ -12,6 +12,9 @@ import { CRD_PROVIDER, crdReference, Key, NAME } from './facts';
 import { namesakeOf, type ReferredKind, referredTo } from './references';
 import { ROUTER_RULES } from './router-rules';
 
+/** Names that no provider has, and that can only mean the CRD provider. */
+const LIKE_CRD_PROVIDER = /@((kubernetes|kube|k8s)[-_.]?)?crds?$/i;
+
 const brokenReference: Rule = {
   id: 'traefik-broken-reference',
   severity: Severity.ERROR,
@@ -53,13 +56,15 @@ function referencesIn(cluster: Cluster): Reference[] {
 function judgeReference(cluster: Cluster, reference: Reference, used: Set<Manifest | undefined>): Problem | undefined {
   const { index } = cluster;
   const { kind, at, text, ingress } = reference;
-  const otherProvider = text.includes('@') && !text.endsWith(CRD_PROVIDER);
-  if (otherProvider || referredTo(index, kind, text)) return undefined;
+  const misspelled = !text.endsWith(CRD_PROVIDER) && LIKE_CRD_PROVIDER.test(text);
+  const otherProvider = text.includes('@') && !text.endsWith(CRD_PROVIDER) && !misspelled;
+  if (otherProvider || (!misspelled && referredTo(index, kind, text))) return undefined;
   const [name] = text.split('@');
   const local = name.startsWith(`${ingress.namespace}-`) ? name.slice(ingress.namespace.length + 1) : name;
-  const namesake = namesakeOf(index, kind, text);
+  const spelled = misspelled ? name + CRD_PROVIDER : text;
+  const namesake = referredTo(index, kind, spelled) ?? namesakeOf(index, kind, spelled);
   const meant = namesake ?? nearMiss(index, kind, local, at.manifest, (candidate) => used.has(candidate));
-  const malformed = !text.includes('@') || name.includes('/') || namesake?.name === name;
+  const malformed = misspelled || !text.includes('@') || name.includes('/') || namesake?.name === name;
   if (!malformed && (!meant || used.has(meant))) {
     return absent(cluster.settings, at, kind, local, 'The route gets a 404.');
   }
@@ -67,7 +72,7 @@ function judgeReference(cluster: Cluster, reference: Reference, used: Set<Manife
   return {
     at,
     subject: text,
-    restsOn: meant && text.includes('@') ? addressOf(meant, at.manifest) : [],
+    restsOn: meant && text.endsWith(CRD_PROVIDER) ? addressOf(meant, at.manifest) : [],
     severity: malformed ? errorUnlessInferred(cluster.owners.get(ingress)) : Severity.WARNING,
     message: malformed
       ? `Traefik finds no ${kind} ${quote(text)}, which is not of the form NAMESPACE-NAME${CRD_PROVIDER}, so the route gets a 404.`

@@ -48,7 +48,7 @@ export const PORT_CASES = [
       "Traefik's port 443",
       'traefik',
       (s) => [(s.port.port = 443), (s.backend.port.number = 443)],
-      /^error Ingress: .*probe uses plain HTTP/,
+      /^warning Ingress: .*probe uses plain HTTP/,
     ],
     ['passed through', 'service', (s) => (s.port.port = 443), /^warning Service: .*certificate/],
     [

@@ -6,8 +6,8 @@ import { nearMiss } from '../../model/near-miss';
 import { type Problem, Severity } from '../../model/rule';
 import { listOf, quote } from '../../model/text';
 import { externalNameBackends } from '../shared/external-name';
-import { traefikFlags } from './facts';
-import { CRD_PROVIDER, NAME as INGRESS } from './ingress/facts';
+import { traefikAnnotation, traefikFlags } from './facts';
+import { CRD_PROVIDER, Key, NAME as INGRESS } from './ingress/facts';
 
 export function traefikObjects(index: ManifestIndex, ...kinds: string[]): Manifest[] {
   return kinds.flatMap((kind) => index.ofKind(kind)).filter(({ group }) => group.startsWith('traefik.'));
@@ -111,6 +111,26 @@ function externalNames(cluster: Cluster, balancer: string, provider: string): Pr
   }));
 }
 
+/** What needs the CRD provider, when Traefik's flags turn on the Ingress provider and not that one. */
+function withoutCrdProvider(cluster: Cluster): Problem[] {
+  const needs = [
+    ...traefikObjects(cluster.index, 'IngressRoute', 'IngressRouteTCP').map((route) => route.get('spec', 'routes')),
+    ...cluster
+      .ownedBy(INGRESS)
+      .map((ingress) => traefikAnnotation(ingress, Key.MIDDLEWARES))
+      .filter((at) => at.text?.includes(CRD_PROVIDER)),
+  ];
+  if (!needs.length || !allows(cluster.index, 'kubernetesIngress')) return [];
+  if (/^--(configfile|providers\.kubernetescrd(?!=false))/m.test(traefikFlags(cluster.index))) return [];
+  return needs.map((at) => ({
+    at,
+    severity: Severity.WARNING,
+    message:
+      'The Traefik in the input runs without its Kubernetes CRD provider, so it loads no Middleware or IngressRoute, and this route gets a 404.',
+    fix: 'Start Traefik with --providers.kubernetescrd (in its chart, providers.kubernetesCRD.enabled).',
+  }));
+}
+
 /** From pkg/provider/kubernetes/crd and pkg/server/middleware of v3.7.9. */
 export function* refusals(cluster: Cluster): Iterable<Problem> {
   const { index } = cluster;
@@ -121,6 +141,7 @@ export function* refusals(cluster: Cluster): Iterable<Problem> {
     if (/^(IngressRoute|Middleware)$/.test(manifest.kind)) yield* missedMiddlewares(index, manifest);
     if (manifest.kind === 'Middleware') yield* severalTypes(manifest);
   }
+  yield* withoutCrdProvider(cluster);
   yield* externalNames(cluster, INGRESS, 'kubernetesIngress');
   yield* externalNames(cluster, 'TraefikIngressRoute', 'kubernetesCRD');
 }

@@ -7,8 +7,9 @@ import type { Field, Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import { quote } from '../../model/text';
-import { eachPath } from './each-path';
+import { eachPath, sentences } from './each-path';
 import { eachAttachment, GATEWAY_DOCS } from './gateway-parents';
+import { redirectsPlainHttp } from './known-images';
 
 const REDIRECT_DOCS = `${GATEWAY_DOCS}/guides/http-redirect-rewrite/`;
 
@@ -22,6 +23,7 @@ const loop: Rule = {
   check(context) {
     loopOnListener(context);
     loopBehindBalancer(context);
+    loopInApp(context);
   },
 };
 
@@ -35,6 +37,19 @@ const loopBehindBalancer = eachPath(({ backend: { listener }, backendProtocol, l
     severity: secure.protocol === 'TLS' ? Severity.ERROR : Severity.WARNING,
     message: `The balancer of ${entry.label} ends TLS and sends plain HTTP to this server, which redirects to HTTPS again. Browsers loop for ever.`,
     fix: 'Send what came over HTTPS to a port whose server is HTTP and does not redirect, or redirect at the balancer and not here.',
+  };
+});
+
+const loopInApp = eachPath(({ at, advice, backend, backendProtocol: { value: sent }, listeners, entry }, { index }) => {
+  const target = backend.targets.at(0);
+  if (!sent || sent === 'tls' || sent === 'passthrough') return undefined;
+  if (!redirectsPlainHttp(index, target?.container, target?.number)) return undefined;
+  if (!listeners.some(({ protocol }) => protocol === 'HTTPS' || protocol === 'TLS')) return undefined;
+  return {
+    at,
+    severity: Severity.WARNING,
+    message: `The balancer of ${entry.label} ends TLS and sends plain HTTP to Argo CD's server, which redirects to HTTPS again. Browsers loop for ever.`,
+    fix: sentences('Start argocd-server with --insecure, or else encrypt this traffic.', advice.backendTls),
   };
 });
 

@@ -4,6 +4,7 @@ import type { Field } from '../../model/manifest';
 import { quote } from '../../model/text';
 import type { TrafficPath } from '../../model/traffic-path';
 import { probedPort, runningContainers } from '../../model/workload';
+import { takesBothProtocols } from './known-images';
 
 /** Whether a pod's port speaks TLS, and what shows it. */
 export interface PortProtocol {
@@ -57,6 +58,7 @@ export function grpcProbeAt({ container, number }: Target): string | undefined {
 
 /** What a port of a workload speaks. A probe that passes proves it; a name suggests it. */
 export function protocolAt(target: Target): PortProtocol | undefined {
+  if (takesBothProtocols(target.container, target.number)) return undefined;
   const probe = httpProbeAt(target);
   if (probe) {
     const evidence = `its ${probe.kind} probe uses ${probe.tls ? 'HTTPS' : 'plain HTTP'}`;
@@ -69,7 +71,7 @@ export function protocolAt(target: Target): PortProtocol | undefined {
 
 /** What the port that a path reaches speaks, even if the input has no workload. */
 export function servingProtocol({ backend: { servicePort, targets }, entry }: TrafficPath): PortProtocol | undefined {
-  if (!servicePort) return undefined;
+  if (!servicePort || takesBothProtocols(targets.at(0)?.container, targets.at(0)?.number)) return undefined;
   const port = targetPortOf(servicePort);
   const ofPod = targets.length
     ? protocolAt(targets[0])

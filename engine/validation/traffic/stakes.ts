@@ -7,6 +7,7 @@ import { ENDPOINT_DELAY, type TrafficPath } from '../../model/traffic-path';
 import type { Workload } from '../../model/workload';
 import type { ShutdownOnPath } from './each-shutdown';
 import { controllerOf, scaleOf } from './replicas';
+import { delaysOwnShutdown } from './known-images';
 
 /** Nothing rolls these: an edit leaves their pods as they are. */
 const NEVER_ROLLED = ['ReplicaSet', 'ReplicationController'];
@@ -41,12 +42,13 @@ export function severityOfNoDelay({
   cluster: { index },
   path,
   target,
+  container,
   released,
 }: ShutdownOnPath): Severity | undefined {
   const { manifest } = target.workload;
   const spec = controllerOf(index, manifest).get('spec');
   const isLone = spec.get('replicas').number === 1 && scaleOf(index, manifest).most === 1;
   const wantsNoGap = Number.parseInt(spec.get('strategy', 'rollingUpdate', 'maxUnavailable').text ?? '') === 0;
-  const isAccepted = isLone && !wantsNoGap && released <= ENDPOINT_DELAY;
+  const isAccepted = ((isLone && !wantsNoGap) || delaysOwnShutdown(container)) && released <= ENDPOINT_DELAY;
   return isAccepted ? Severity.INFO : severityOfLack(index, path, target.workload);
 }

@@ -113,6 +113,17 @@ const configMissing: Rule = {
       const { kind, name, at } = reference;
       if (name && !cluster.index.find(kind, name, at.manifest)) report(missingProblem(cluster, reference, name));
     }
+    for (const ingress of cluster.ownedBy(GKE_INGRESS)) {
+      const at = ingress.get('spec', 'tls').items.find((entry) => !entry.get('secretName').text);
+      if (!at) continue;
+      report({
+        at,
+        subject: 'tls',
+        severity: Severity.WARNING,
+        message: 'This tls entry has no secretName, so GKE looks for a Secret named "" and the Ingress stops syncing.',
+        fix: 'Name a Secret, or remove the entry: a managed or pre-shared certificate needs none.',
+      });
+    }
   },
 };
 

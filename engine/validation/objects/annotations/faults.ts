@@ -59,6 +59,16 @@ function renamed({ key, controllers }: Subject, meant: string, isTypo: boolean):
   };
 }
 
+/** A key under the prefix that controllers once shared, if it would have changed traffic. */
+function underGenericPrefix(subject: Subject): Verdict {
+  const { key, kind, controllers } = subject;
+  if (kind !== 'Ingress' || !key.startsWith('ingress.kubernetes.io/') || !controllers.known) return undefined;
+  // HAProxy's controllers still read the prefix, and several others read this one key.
+  if (/haproxy/i.test(controllers.names) || key.endsWith('/force-ssl-redirect')) return undefined;
+  const verdict = controllers.catalogs.some(({ balancer }) => balancer) ? foreign(subject, []) : undefined;
+  return verdict?.severity === Severity.WARNING ? verdict : undefined;
+}
+
 function judgeUnknown(subject: Subject, typo: string | undefined): Verdict {
   const { key, controllers } = subject;
   const { annotations } = controllers;
@@ -71,7 +81,7 @@ function judgeUnknown(subject: Subject, typo: string | undefined): Verdict {
   const catalog = closed.find((each) => controllers.read(each)) ?? closed[0];
   const own = catalog && controllers.read(catalog);
   if (instead && !own) return foreign(subject, []);
-  if (!catalog) return undefined;
+  if (!catalog) return underGenericPrefix(subject);
   return {
     rule: 'misspelled',
     subject: `${instead ? 'key' : 'newer-key'} ${catalog.controller}`,

@@ -1,7 +1,9 @@
+import type { Cluster } from '../../model/cluster';
 import type { Field, Manifest } from '../../model/manifest';
 import { type Problem, Severity } from '../../model/rule';
 import { quote } from '../../model/text';
 import { PREFIX } from './facts';
+import { configuredValue } from './settings';
 
 // A snippet is pasted into the configuration that all Ingresses share; see rootfs/etc/nginx/template/nginx.tmpl.
 
@@ -86,7 +88,20 @@ function inLocation(at: Field, [name, header = '']: string[]): Problem | undefin
   };
 }
 
-export function* snippetFaults(ingress: Manifest): Iterable<Problem> {
+/** A log format must be nginx's own, the controller's, or defined in the ConfigMap's http-snippet. */
+function unknownLogFormat(at: Field, [name, , word = '']: string[], { index }: Cluster): Problem | undefined {
+  const format = word.replace(/["']/g, '');
+  if (name !== 'access_log' || !/^[\w-]+$/.test(format) || /^(combined|upstreaminfo)$/.test(format)) return undefined;
+  const defined = new RegExp(`\\binclude\\s|\\blog_format\\s+["']?${format}["'\\s]`);
+  if (defined.test(configuredValue(index, 'http-snippet') ?? '')) return undefined;
+  return {
+    at,
+    message: `The snippet names the log format ${quote(format)}, which nothing in the input defines. Unless the installation does, nginx refuses it. ${RESULT}`,
+    fix: "Use the format upstreaminfo, or define this one with log_format in the http-snippet of the controller's ConfigMap.",
+  };
+}
+
+export function* snippetFaults(ingress: Manifest, cluster: Cluster): Iterable<Problem> {
   for (const kind of ['server', 'configuration']) {
     const at = ingress.annotation(`${PREFIX}${kind}-snippet`);
     // Lua has a syntax of its own, and a template or a variable is not yet the text that nginx gets.
@@ -95,7 +110,11 @@ export function* snippetFaults(ingress: Manifest): Iterable<Problem> {
     const problem =
       typeof parsed === 'string'
         ? { at, message: `nginx cannot read the snippet: ${parsed}. ${RESULT}`, fix: 'Correct its syntax.' }
-        : parsed.map((words) => (kind === 'server' ? inServer : inLocation)(at, words)).find(Boolean);
+        : parsed
+            .map(
+              (words) => (kind === 'server' ? inServer : inLocation)(at, words) ?? unknownLogFormat(at, words, cluster),
+            )
+            .find(Boolean);
     if (problem) yield { severity: Severity.WARNING, ...problem };
   }
 }

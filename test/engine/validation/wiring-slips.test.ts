@@ -108,6 +108,7 @@ const NGINX = [
   snippet('configuration', /proxy-read-timeout/, 'proxy_read_timeout 9s;', '# proxy_read_timeout 9s;'),
   snippet('configuration', /header twice/, 'proxy_set_header Host a;', 'proxy_set_header X-A "}";'),
   snippet('configuration', /no semicolon/, 'add_header A b\nadd_header C d;', 'add_header A\n  "${b};#";'),
+  snippet('server', /log format "main"/, 'access_log /dev/stdout main;', 'access_log /dev/stdout upstreaminfo;'),
   snippet('server', /braces/, 'if ($a) { return 403;', 'if ($a ~ "b{2}") { return 403; }'),
   unmet(/not turned on/, { 'cors-allow-origin': '*' }, { 'enable-cors': 'true' }),
   unmet(/does not see/, { 'ssl-passthrough': 'true', 'rewrite-target': '/' }, { 'ssl-passthrough': 'false' }),

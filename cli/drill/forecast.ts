@@ -2,14 +2,14 @@ import { serviceType } from '../../engine/model/backend';
 import { SUPPRESS_PREFIX } from '../../engine/model/declared';
 import type { Finding } from '../../engine/model/finding';
 import { coversHost } from '../../engine/model/gateway-parents';
-import { isObject, type JsonObject, Manifest } from '../../engine/model/manifest';
+import { isObject, jsonIn, type JsonObject, Manifest } from '../../engine/model/manifest';
 import { podShutdown, type PodShutdown } from '../../engine/model/pod-shutdown';
 import { parseKubernetesVersion, type Settings } from '../../engine/model/settings';
 import type { TrafficPath } from '../../engine/model/traffic-path';
 import { REGISTRY } from '../../engine/registry';
 import { validate } from '../../engine/validation/run';
 import { hasSchema } from '../../engine/validation/schemas';
-import { type Kubectl, manifestsIn, parseJson } from './kubectl';
+import { type Kubectl, manifestsIn } from './kubectl';
 import type { Options } from './options';
 import type { LiveWorkload } from './workload';
 
@@ -113,7 +113,7 @@ function routingResource(row: string): string[] {
 }
 
 async function versionOf(kubectl: Kubectl): Promise<number | undefined> {
-  const json = parseJson((await kubectl.attempt(['version', '--output=json'])).stdout);
+  const json = jsonIn((await kubectl.attempt(['version', '--output=json'])).stdout);
   const server = isObject(json) ? json.serverVersion : undefined;
   return isObject(server) ? parseKubernetesVersion(String(server.gitVersion)) : undefined;
 }

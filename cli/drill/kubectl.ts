@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { EvenkeelError } from '../../engine/model/errors';
-import { isObject, Manifest } from '../../engine/model/manifest';
+import { isObject, jsonIn, Manifest } from '../../engine/model/manifest';
 import { quote } from '../../engine/model/text';
 import type { Io } from '../io';
 
@@ -96,18 +96,9 @@ export class Kubectl {
   }
 }
 
-/** What is not JSON gives `undefined`. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The objects that `kubectl get` printed, as one or as a list. */
 export function manifestsIn(text: string): Manifest[] {
-  const json = parseJson(text);
+  const json = jsonIn(text);
   const objects: unknown[] = isObject(json) && Array.isArray(json.items) ? json.items : [json];
   return objects.filter(isObject).map((object) => new Manifest(object));
 }

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isObject, Manifest } from '../../engine/model/manifest';
-import { parseJson } from './kubectl';
+import { isObject, jsonIn, Manifest } from '../../engine/model/manifest';
 import { now } from './load/clock';
 import type { LiveWorkload } from './workload';
 
@@ -59,7 +58,7 @@ export class Pods {
       let caughtUp: Promise<unknown> | undefined;
       await kubectl.follow(args, signal, (line) => {
         if (this.interrupted) caughtUp ??= this.fetch().catch(() => undefined);
-        this.hear(parseJson(line));
+        this.hear(jsonIn(line));
       });
       await caughtUp;
       if (signal.aborted) return;

@@ -1,7 +1,7 @@
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { compareText } from '../../../engine/model/collections';
 import { EvenkeelError } from '../../../engine/model/errors';
-import { isObject } from '../../../engine/model/manifest';
+import { isObject, jsonIn } from '../../../engine/model/manifest';
 import { Severity } from '../../../engine/model/rule';
 import { quote } from '../../../engine/model/text';
 import { decode } from '../../../engine/source/decode';
@@ -57,7 +57,7 @@ export function readBaseline({ path, name }: BaselineFile): Entry[] {
     const said = conflict ? `this is an unresolved merge conflict. ${REWRITE}` : cause;
     throw new EvenkeelError(`${name}:${conflict || (document?.lineOf(at) ?? 1)}: ${said}`);
   };
-  const root = parseJson(text);
+  const root = jsonIn(text);
   if (!isObject(root)) return fail(`this is not a baseline, which is one JSON object. ${REWRITE}`);
   if (typeof root.version === 'number' && root.version > VERSION) {
     fail(`this baseline has version ${root.version}, and this release reads ${VERSION}. Upgrade evenkeel.`, 'version');
@@ -70,14 +70,6 @@ export function readBaseline({ path, name }: BaselineFile): Entry[] {
     if (key) fail(`findings[${i}] has no usable ${quote(key)}. ${REWRITE}`, 'findings', i);
   }
   return root.findings as Entry[];
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** One sorted line for each entry, so that a diff shows what came and went. It is written whole or not at all. */

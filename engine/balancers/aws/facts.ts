@@ -6,7 +6,6 @@ import { serviceType } from '../../model/backend';
 import type { Field, Manifest } from '../../model/manifest';
 import type { Cloud } from '../../model/settings';
 import type { Claim } from '../../model/reader';
-import type { Annotations } from '../writer';
 import { hasAnnotationUnder } from '../shared/ingress';
 import { classOf } from '../shared/service-providers';
 import { hasStreams } from '../shared/streams';
@@ -35,10 +34,6 @@ export const CONTROLLER = 'kubernetes-sigs/aws-load-balancer-controller';
 /** A Service annotation, by its key without the prefix. */
 export function setting(service: Manifest, key: string): Field {
   return service.annotation(SERVICE_PREFIX + key);
-}
-
-export function prefixed(prefix: string, values: Annotations): Annotations {
-  return Object.fromEntries(Object.entries(values).map(([key, value]) => [prefix + key, value]));
 }
 
 /** The way out for a route feature that AWS's balancers lack. */

@@ -1,6 +1,6 @@
 import { remember } from '../../model/collections';
 import type { AnnotationSpec, ValueCheck } from '../../model/annotation-catalog';
-import type { Field } from '../../model/manifest';
+import { type Field, jsonIn } from '../../model/manifest';
 import { listOf, quote } from '../../model/text';
 
 /** Specs for keys whose values are not checked, from a list with white space between them. */
@@ -34,13 +34,7 @@ export function parseJson(text: string | undefined): unknown {
   return text === undefined ? undefined : parsedJson(text);
 }
 
-const parsedJson = remember((text): unknown => {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-});
+const parsedJson = remember(jsonIn);
 
 /** The items of a comma list, trimmed. */
 export function commaList(field: Field): string[] {

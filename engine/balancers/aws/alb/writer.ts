@@ -1,6 +1,7 @@
 import { refuse } from '../../../model/errors';
 import { type EntranceIntent, PlainHttp, type RouteIntent } from '../../../model/intent';
-import { ALB_PREFIX, Aws, idleSecondsFor, prefixed, PROXIES } from '../facts';
+import { prefixed } from '../../shared/proxy';
+import { ALB_PREFIX, Aws, idleSecondsFor, PROXIES } from '../facts';
 import { writeAttributes } from '../attributes';
 import { certificateArns } from '../certificates';
 import { gateLabel, TLS_POLICY } from '../controller';

@@ -1,6 +1,7 @@
 import { refuse } from '../../../model/errors';
 import type { EntranceIntent, RouteIntent } from '../../../model/intent';
-import { AUTO_MODE_NLB_CLASS, Aws, idleSecondsFor, NLB_CLASS, prefixed, PROXIES, SERVICE_PREFIX } from '../facts';
+import { prefixed } from '../../shared/proxy';
+import { AUTO_MODE_NLB_CLASS, Aws, idleSecondsFor, NLB_CLASS, PROXIES, SERVICE_PREFIX } from '../facts';
 import { CROSS_ZONE, DRAIN, STICKY, STICKY_TYPE, writeAttributes } from '../attributes';
 import { gateLabel, TLS_POLICY } from '../controller';
 import { NLB_IDLE } from '../service';

@@ -25,6 +25,7 @@ export class FolderOfApps {
   /** A file with a fault has a name and no app. */
   private readonly apps = new Directory<App | undefined>('app', false);
   private readonly built = new Map<WantedApp, App>();
+  private readonly unbuilt: WantedApp[] = [];
 
   constructor(
     private readonly scope: Construct,
@@ -49,6 +50,7 @@ export class FolderOfApps {
   faultsIn(cluster?: Cluster): string[] {
     const ofHosts = new Faults();
     const guard = cluster && new HostGuard(this.scope, cluster, this.props.namespaces ?? {});
+    for (const wanted of this.unbuilt) guard?.reserve(wanted);
     for (const [{ file }, app] of this.built) guard?.judge(file, app, this.limitsIn(file.namespace), ofHosts);
     return this.faults.lines(ofHosts);
   }
@@ -111,7 +113,9 @@ export class FolderOfApps {
       this.apps.add(file.namespace, file.name, app);
       this.built.set(wanted, app);
     });
-    if (!this.built.has(wanted)) chart.node.tryRemoveChild(file.name);
+    if (this.built.has(wanted)) return;
+    chart.node.tryRemoveChild(file.name);
+    this.unbuilt.push(wanted);
   }
 
   private admit(file: AppFile, app: App, names: readonly string[]): void {

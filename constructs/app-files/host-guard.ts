@@ -8,6 +8,7 @@ import { type HostClaim, hostClaimsOf } from '../patterns/host-claims';
 import type { Faults } from './faults';
 import type { AppFile } from './folder';
 import type { AppFileLimits } from './limits';
+import type { WantedApp } from './props-of-file';
 
 const ANY = '*';
 
@@ -62,6 +63,12 @@ export class HostGuard {
         this.users.note(balancer, hosts.at(0) ?? ANY, namespace);
       }
     }
+  }
+
+  /** An app may have failed because another took its host first. That other's file must be named too. */
+  reserve({ file, props }: WantedApp): void {
+    const hosts = [props.hosts ?? [], props.redirectFrom ?? []].flat() as string[];
+    for (const host of hosts) this.users.add(host, file.namespace);
   }
 
   judge(file: AppFile, app: Construct, limits: AppFileLimits, faults: Faults): void {

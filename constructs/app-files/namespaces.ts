@@ -9,6 +9,9 @@ import { inheritedBy } from '../patterns/platform';
 import { type Faults, refusalOf } from './faults';
 import type { WantedApp } from './props-of-file';
 
+/** Every cluster has these, and they are no repository's to prune. */
+const BUILT_IN = ['default', 'kube-system', 'kube-public', 'kube-node-lease'];
+
 /** A chart for each namespace, made when it is first needed. */
 export class Charts {
   constructor(
@@ -20,8 +23,9 @@ export class Charts {
     const known = this.scope.node.tryFindChild(namespace);
     if (known) return known as Chart;
     const chart = new Chart(this.scope, namespace, { namespace });
+    const isThere = BUILT_IN.includes(namespace) || hasNamespace(chart, namespace);
     // No app's id has a capital.
-    if (this.createsNamespaces && !hasNamespace(chart, namespace)) new ChartNamespace(chart, 'Namespace');
+    if (this.createsNamespaces && !isThere) new ChartNamespace(chart, 'Namespace');
     return chart;
   }
 }

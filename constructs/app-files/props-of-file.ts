@@ -96,6 +96,7 @@ class Reader {
     const key = String(path.at(-1));
     if (path.length > 1) return this.fault(path, `there is no such prop. ${wayOutFor(key, known)}`);
     if (Object.hasOwn(CODE_ONLY, key)) return this.fault(path, `only a program can set it. ${CODE_ONLY[key]}`);
+    if (key === 'namespace') return this.fault(path, "the file's folder names it. Leave it out, or move the file.");
     this.strangeKeys.push(key);
     return undefined;
   }

@@ -12,8 +12,8 @@ export interface AppFilesProps extends AppFileLimits {
    */
   readonly namespaces?: Record<string, AppFileLimits>;
   /**
-   * Makes each Namespace that the program has not made before. A sync that prunes then deletes one, with all that is in
-   * it, once its last file is gone.
+   * Makes each Namespace that the program has not made before, but none of Kubernetes' own, such as `default`. A sync
+   * that prunes then deletes one, with all that is in it, once its last file is gone.
    * @default false
    */
   readonly createNamespaces?: boolean;

@@ -13,7 +13,7 @@ test('one run reports every bad file, each fault at its line', () => {
   const { errors } = programOver({
     'a/syntax.yaml': 'image: a:1\nport: [80\n',
     'a/props.yml': 'image: a:1\nport: 99999\nreplica: 2\nlongestRequest: 30\nenv:\n  A: b\n  PORT: 80\n',
-    'b/refused.yaml': `${HEAD}stickiness: clientIp\n`,
+    'b/refused.yaml': `${HEAD.replace('a.example', 'b.example')}stickiness: clientIp\n`,
     'c/finding.yaml': `${HEAD}sidecars:\n  - name: b\n    image: b:1\n    imagePullPolicy: Sometimes\n`,
     'c/good.yaml': WEB,
     'c/Bad_Name.yaml': WEB,

@@ -162,6 +162,12 @@ describe('hosts', () => {
     ]);
   });
 
+  test("a file that redirects another's host is named, though the other's app is the one that fails", () => {
+    const files = { 'chat/chat.yaml': { ...WEB, redirectFrom: shop.hosts }, 'shop/shop.yaml': shop };
+    const { errors } = programOver(files, { platform: { balancer: new EnvoyGateway() }, sharedEntrance: {} });
+    expect(errors()).toContainEqual(expect.stringMatching(/^chat\/chat.yaml:\d+: redirectFrom\[0\]: .*"shop" has/));
+  });
+
   test("the program's hosts count, made before or after, by a construct or by hand", () => {
     const later = programOver({ 'chat/chat.yaml': WEB });
     new WebApp(new Chart(later.cluster, 'shop', { namespace: 'shop' }), 'shop', { ...WEB, paths: ['/a'] });
@@ -185,4 +191,14 @@ describe('hosts', () => {
     expect(errorsOf(file, { before: edge(['chat']) })).toEqual([expect.stringMatching(/:3: entrance: .*"shop" has/)]);
     expect(errorsOf(file, { before: edge([]) })).toEqual([expect.stringMatching(/:3: entrance: .*does not admit/)]);
   });
+});
+
+test('a file that names a namespace is told that its folder does', () => {
+  expect(errorsOf({ ...WEB, namespace: 'shop' })).toEqual([expect.stringContaining("namespace: the file's folder")]);
+});
+
+test("createNamespaces makes none of Kubernetes' own", () => {
+  const files = { 'chat/chat.yaml': WEB, 'default/shop.yaml': { ...WEB, hosts: ['shop.example.com'] } };
+  const objects = programOver(files, { createNamespaces: true }).app.node.findAll().filter(ApiObject.isApiObject);
+  expect(objects.filter(({ kind }) => kind === 'Namespace').map(({ name }) => name)).toEqual(['chat']);
 });

@@ -7,21 +7,25 @@ import { memoize } from '../../engine/model/collections';
 import { EvenkeelError } from '../../engine/model/errors';
 import { type JsonObject, Manifest } from '../../engine/model/manifest';
 import { printable, withoutCiCommands } from '../../engine/model/text';
+import { gitRootOf } from '../../engine/source/repository/tree';
 import type { RunOptions } from '../../engine/validation/run';
 import type { Config } from '../check/config';
 import { FAIL_ON_FLAG, optionsOf, SETTINGS_FLAGS } from '../check/options';
 import { Suppressor } from '../check/suppressions';
 import { type Survey, survey } from '../check/survey';
 import type { Command } from '../command';
+import type { Io } from '../io';
 import { withProgress } from '../progress';
 import type { EditsOf } from '../report/edits';
 import { exitCodeOf } from '../report/report';
 import { inputErrorsText } from '../report/text';
 import { uninspectedNotes } from '../report/uninspected';
+import { encodedPatchOf } from './encoded-patch';
 import { editsByFinding } from './finding-edits';
 import { kustomizePatch } from './kustomize-patch';
-import { patchOf } from './patch';
+import { applyHunks, type Hunk, patchOf } from './patch';
 import { type Plan, planFixes } from './plan';
+import type { SourceFile } from './source-file';
 import { summaryOf } from './summary';
 import { writeFiles } from './write';
 
@@ -49,7 +53,7 @@ export const command: Command = {
       return [found.input, planFixes(found, runOptionsOf(config), io.cwd)] as const;
     });
     const root = rootOf(plan, io.cwd);
-    const patch = patchText(plan, write, root, io.isTTY);
+    const patch = patchText(plan, write, root, io);
     if (write) writeFiles(plan.files);
     if (patch) io.stdout(patch);
     if (errors.length) io.stderr(inputErrorsText(errors, texts));
@@ -88,15 +92,25 @@ function rootOf({ files }: Plan, cwd: string): string {
 }
 
 /** Kustomize patches come first, since `git apply` passes over what stands before a file's header. */
-function patchText({ files, rendered }: Plan, write: boolean, root: string, isTTY: boolean): string {
-  const pathOf = (real: string): string => relative(root, real).split(sep).join('/');
+function patchText({ files, rendered }: Plan, write: boolean, root: string, io: Io): string {
   const text = [
     [...rendered].map(([source, changes]) => kustomizePatch(source, changes)).join('---\n'),
-    ...(write ? [] : [...files].map(([file, hunks]) => patchOf(pathOf(file.realPath), file.lines, hunks))),
+    ...(write ? [] : [...files].map(([file, hunks]) => filePatch(file, hunks, root, io))),
   ].join('');
-  if (isTTY) return text.replace(/\r(?=\n)/g, '').replace(/[^\t\n]+/g, printable);
+  if (io.isTTY) return text.replace(/\r(?=\n)/g, '').replace(/[^\t\n]+/g, printable);
   if (withoutCiCommands(text) === text) return text;
   throw new EvenkeelError(
-    'the patch has a line that a CI runner would take for a command. Use --write, or check --format json.',
+    'the Kustomize patch has a line that a CI runner would take for a command. Take its edits from check --format json.',
   );
+}
+
+/** Output is cleared of commands to a CI system, which would spoil a patch that shows one. Such a patch is encoded. */
+function filePatch({ name, realPath, lines, bytes }: SourceFile, hunks: readonly Hunk[], root: string, io: Io): string {
+  const pathFrom = (folder: string): string => relative(folder, realPath).split(sep).join('/');
+  const plain = patchOf(pathFrom(root), lines, hunks);
+  if (io.isTTY || withoutCiCommands(plain) === plain) return plain;
+  io.stderr(
+    `${printable(name)} has a line that a CI runner would take for a command, so its patch is in git's binary form.\n`,
+  );
+  return encodedPatchOf(pathFrom(gitRootOf(root) ?? root), bytes, Buffer.from(applyHunks(lines, hunks)));
 }

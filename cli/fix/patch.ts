@@ -42,7 +42,7 @@ function marked(mark: string, lines: readonly string[]): string {
 }
 
 /** As git writes a name: with a tab after one that has a space, and in quotes and octal if it has stranger characters. */
-function nameOf(path: string): string {
+export function nameOf(path: string): string {
   const unusual = /[^\w !$%&'()*+,./;<=>?@^`{|}~-]/gu;
   if (!unusual.test(path)) return path.includes(' ') ? `${path}\t` : path;
   const octal = (char: string): string =>

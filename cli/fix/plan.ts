@@ -43,8 +43,8 @@ export function planFixes({ input, clusters }: Survey, options: RunOptions, cwd:
   }
 }
 
-function sourceOf({ origin }: Manifest): string {
-  return origin.rendered?.target ?? origin.file ?? STDIN;
+function sourceOf({ origin: { rendered, file = STDIN } }: Manifest): string {
+  return rendered?.target === '.' ? rendered.folder : (rendered?.target ?? file);
 }
 
 /** Overlays may share a base. An object there is edited only if all of them ask for the same. */

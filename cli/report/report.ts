@@ -61,7 +61,7 @@ export function placeOf({ file = '', line }: Pick<Finding, 'file' | 'line'>): st
   return line === undefined ? file : `${file}:${line}`;
 }
 
-/** ` (in overlays/prod)`, or nothing. */
+/** ` (in overlays/prod)`, or nothing. A target that is itself the path of the call needs no mention. */
 export function targetsOf({ targets }: ReportedFinding): string {
-  return targets ? ` (in ${someOf(targets)})` : '';
+  return targets?.some((name) => name !== '.') ? ` (in ${someOf(targets)})` : '';
 }

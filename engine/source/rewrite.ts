@@ -149,7 +149,7 @@ export class Rewriter {
   private cutLines(start: number, last: number): void {
     const end = this.nextLine(last);
     const comments = [
-      ...this.text.slice(start, end).matchAll(/^( *)(?:(?:[^"'#\n]|"[^"\n]*"|'[^'\n]*')* )??(#.*\n)/gm),
+      ...this.text.slice(start, end).matchAll(/^([ \t]*)(?:(?:[^"'#\n]|"[^"\n]*"|'[^'\n]*')*[ \t])??(#.*\n)/gm),
     ];
     this.splices.push({ start, end, text: comments.map(([, margin, comment]) => margin + comment).join('') });
   }

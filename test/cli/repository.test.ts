@@ -27,6 +27,12 @@ describe('a kustomization that only lists files', () => {
     expect((await checkIn(cwd, {}, 'prod')).faults).toMatchObject([{ rule: 'backend-port-missing' }]);
   });
 
+  test('is named beside its findings, unless it is the path of the call', async () => {
+    const cwd = folderWith({ ...BASE, ...overlay('prod', 8080) });
+    expect((await evenkeel(['check', '.'], { cwd })).stdout).toContain('(in prod)');
+    expect((await evenkeel(['check', 'prod'], { cwd })).stdout).toMatch(/backend-port-missing[^(\n]*\n/);
+  });
+
   test("reports a base's fault once", async () => {
     const { faults } = await check({ ...BASE, 'base/app.yaml': TYPO, ...overlay('prod', 80), ...overlay('dev', 80) });
     expect(faults).toMatchObject([{ rule: 'unknown-field', file: 'base/app.yaml', targets: ['dev', 'prod'] }]);

@@ -1,5 +1,6 @@
 import schema from '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json';
 import Ajv from 'ajv';
+import { execFileSync } from 'node:child_process';
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { evenkeel, folderWith } from '../support';
@@ -11,6 +12,7 @@ kind: Deployment
 metadata:
     name: 'web'
 spec:
+    replicas: 2
     selector:
         matchLabels: {app: web}
     template:
@@ -82,6 +84,27 @@ test.each<[string, (text: string) => string]>([
   expect([code, readFileSync(join(cwd, 'k8s/my äpp.yaml'), 'utf8')]).toEqual([0, form(APP)]);
   gitApply(cwd, stdout);
   expect(readFileSync(join(cwd, 'k8s/my äpp.yaml'), 'utf8')).toBe(form(CURED));
+});
+
+test.each([
+  ['# ##[error]x', 'my app.yaml'],
+  ['# ##vso[task.complete]', 'äpp.yaml'],
+  ["\n              args: ['a\n                ::error::x']", 'app.yaml'],
+])('a patch beside %j shows no command, and applies in a subfolder too', async (line, name) => {
+  const form = (text: string) => text.replace('port: 80}}\n', `port: 80}} ${line}\n`).replaceAll('\n', '\r\n');
+  const plain = (text: string) => text.replaceAll(/\bweb\b/g, 'other');
+  const top = folderWith({ [`k8s/${name}`]: form(APP), 'k8s/zone.yaml': plain(APP) });
+  const cwd = join(top, 'k8s');
+  execFileSync('git', ['init', '--quiet'], { cwd: top });
+  const { code, stdout, stderr } = await evenkeel(['fix', '.'], { cwd });
+  expect([code, stderr]).toEqual([0, expect.stringContaining("git's binary form")]);
+  expect(stdout).not.toMatch(/##\w*\[|::error/);
+  gitApply(cwd, stdout);
+  expect([name, 'zone.yaml'].map((file) => readFileSync(join(cwd, file), 'utf8'))).toEqual([form(CURED), plain(CURED)]);
+});
+
+test('a comment after a tab outlives its field', async () => {
+  expect((await fixed(APP.replace('ClientIP #', 'ClientIP\t#'))).text).toBe(CURED);
 });
 
 test('JSON on one line is cured', async () => {

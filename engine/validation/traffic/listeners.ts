@@ -99,10 +99,8 @@ function expectsTlsOn80({ listeners }: TrafficPath): boolean {
   return listeners.some(({ port, protocol }) => port === 80 && (protocol === 'HTTPS' || protocol === 'TLS'));
 }
 
-function severityOf(path: TrafficPath, { tls, sure, byNumber }: PortProtocol): Severity {
+function severityOf(path: TrafficPath, { sure, byNumber }: PortProtocol): Severity {
   if (byNumber) return Severity.INFO;
-  // A probe without TLS does not prove that the port refuses TLS: some servers take both on one port.
-  if (!tls && !path.backend.listener) return Severity.WARNING;
   return sure && path.backendProtocol.value !== 'passthrough' ? errorUnlessInferred(path) : Severity.WARNING;
 }
 

@@ -48,7 +48,7 @@ export const PORT_CASES = [
       "Traefik's port 443",
       'traefik',
       (s) => [(s.port.port = 443), (s.backend.port.number = 443)],
-      /^warning Ingress: .*probe uses plain HTTP/,
+      /^error Ingress: .*probe uses plain HTTP/,
     ],
     ['passed through', 'service', (s) => (s.port.port = 443), /^warning Service: .*certificate/],
     [

@@ -64,7 +64,7 @@ test.each([
   ['drain: { toString: {} }', 'is not auto, inApp'],
   ['kind: constructor', 'is not WebApp'],
   ['balancer: AwsNlb', 'only a program'],
-  ['namespace: shop', 'no such prop'],
+  ['namespace: shop', "the file's folder names it"],
   ['name: !!js/function "() => 1"', 'is not a DNS label'],
 ])('%s is refused', (line, reason) => {
   expect(errorsOf(`image: a:1\nport: 80\n${line}`)).toEqual([expect.stringMatching(`^chat/chat.yaml:3: .*${reason}`)]);
@@ -191,10 +191,6 @@ describe('hosts', () => {
     expect(errorsOf(file, { before: edge(['chat']) })).toEqual([expect.stringMatching(/:3: entrance: .*"shop" has/)]);
     expect(errorsOf(file, { before: edge([]) })).toEqual([expect.stringMatching(/:3: entrance: .*does not admit/)]);
   });
-});
-
-test('a file that names a namespace is told that its folder does', () => {
-  expect(errorsOf({ ...WEB, namespace: 'shop' })).toEqual([expect.stringContaining("namespace: the file's folder")]);
 });
 
 test("createNamespaces makes none of Kubernetes' own", () => {

@@ -36,7 +36,9 @@ export class ChangedFiles {
     const { errors, uninspected, texts } = survey.input;
     const input = {
       ...survey.input,
-      errors: errors.filter(({ file }) => this.isChanged(file) && (!texts.has(file) || mayBeManifest(texts.get(file) ?? ''))),
+      errors: errors.filter(
+        ({ file }) => this.isChanged(file) && (!texts.has(file) || mayBeManifest(texts.get(file) ?? '')),
+      ),
       uninspected: uninspected.filter(
         ({ file, kind }) =>
           this.isChanged(file) || (['chart', 'overlay'].includes(kind) && this.holdsChange(dirname(file))),

@@ -57,7 +57,7 @@ test.each<[RegExp, object, string?, number?]>([
   [/has no sleep$/, exec('sleep', '5'), 'scratch'],
   [/has no sleep$/, exec('sleep', '5'), 'web:1-scratch@sha256:0'],
   [/has no sleep$/, exec('sleep', '5'), 'cgr.dev/chainguard/static'],
-])('a hook fails: %s', (failure, hook, image, kubernetes) =>
+])('a hook fails: %s', (...[failure, hook, image, kubernetes]) =>
   expect(effect(hook, image, kubernetes)).toEqual({
     seconds: 0,
     delay: 0,
@@ -72,7 +72,7 @@ test.each<[object, string, number?]>([
   [shell('sleep 5'), 'scratchpad:1'],
   [shell('sleep 5'), 'noscratch:1'],
   [exec('/drain'), 'scratch'],
-])('%j runs in %s', (hook, image, kubernetes) => expect(effect(hook, image, kubernetes).failure).toBeUndefined());
+])('%j runs in %s', (...[hook, image, kubernetes]) => expect(effect(hook, image, kubernetes).failure).toBeUndefined());
 
 test.each<[string[], string | undefined]>([
   [['/bin/bash', '-e', '-lcx', 'a', 'b'], 'a'],

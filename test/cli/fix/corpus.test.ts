@@ -23,7 +23,8 @@ const INPUTS: [name: string, text: string, settings: Settings][] = [
 ];
 
 /** The only reasons for which these inputs keep a finding of a rule that has a cure. */
-const UNSETTLED = /^(No known setting|Recreate may|No HTTP probe|The balancer's health check needs a path)/;
+const UNSETTLED =
+  /^(No known setting|Recreate may|No HTTP probe|The probe asks port|The balancer's health check needs a path)/;
 
 function flagsOf({ platform, kubernetes, webSockets }: Settings): string[] {
   return [

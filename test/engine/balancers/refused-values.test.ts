@@ -48,7 +48,9 @@ test.each<[keyof typeof PREFIXES, string, string, string, RegExp]>([
   ['nginx', 'cors-allow-origin', 'https://*.example.com, null', 'https://a.example.com/', /^warning.*origins/],
   ['nginx', 'proxy-next-upstream', 'error http_502', 'error,timeout', /spaces between/],
 ])('on %s, %s takes %j and not %j', (front, key, good, bad, says) => {
-  const withValue = (value: string) => reported(front, (s) => s.annotate(s.entry, { [key]: value }, PREFIXES[front]));
+  const needed = key.startsWith('cors-') ? { 'enable-cors': 'true' } : {};
+  const withValue = (value: string) =>
+    reported(front, (s) => s.annotate(s.entry, { ...needed, [key]: value }, PREFIXES[front]));
   expect(withValue(good)).toEqual([]);
   expect(withValue(bad)).toEqual([expect.stringMatching(says)]);
 });

@@ -46,6 +46,15 @@ export function jsonIn(text: string): unknown {
   }
 }
 
+/**
+ * Sets any key as plain data, `__proto__` too. It is several times quicker than `Object.fromEntries`.
+ * @internal
+ */
+export function put(map: JsonObject, key: string, value: unknown): void {
+  if (key !== '__proto__') map[key] = value;
+  else Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,5 +1,5 @@
 import { type Event, EVENT_ID, getScalarValue, SCALAR_STYLE, type ScalarEvent } from 'js-yaml';
-import { isObject, type JsonObject } from '../model/manifest';
+import { isObject, type JsonObject, put } from '../model/manifest';
 import { quote } from '../model/text';
 import { anchorOf, offsetOf, type Syntax, TOO_DEEP, Unreadable } from './events';
 import { Limits } from './limits';
@@ -144,10 +144,4 @@ class Builder {
   private fail(event: Event, message: string): never {
     throw new Unreadable(message, countLines(this.text, offsetOf(event)));
   }
-}
-
-/** Assigning `__proto__` would change the object's prototype instead of adding a key. */
-function put(map: JsonObject, key: string, value: unknown): void {
-  if (key !== '__proto__') map[key] = value;
-  else Object.defineProperty(map, key, { value, enumerable: true, writable: true, configurable: true });
 }

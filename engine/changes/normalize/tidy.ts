@@ -1,5 +1,5 @@
 import { compareText } from '../../model/collections';
-import { isObject, type JsonObject } from '../../model/manifest';
+import { isObject, type JsonObject, put } from '../../model/manifest';
 import { parseQuantity } from '../../model/quantity';
 
 /** Gives a value its one spelling, or `undefined` if it says no more than its absence would. */
@@ -15,12 +15,6 @@ export function sorted(value: unknown): unknown {
     if (each !== null && each !== undefined && !(Array.isArray(each) && !each.length)) put(copy, key, sorted(each));
   }
   return copy;
-}
-
-/** Several times quicker than `Object.fromEntries`, and as safe with any key. */
-function put(object: JsonObject, key: string, value: unknown): void {
-  if (key === '__proto__') Object.defineProperty(object, key, { value, enumerable: true });
-  else object[key] = value;
 }
 
 /** Whether two values give the same JSON. Walking them costs less than printing them, and ends at the first difference. */

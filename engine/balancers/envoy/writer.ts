@@ -4,13 +4,13 @@ import type { EntranceIntent, RouteIntent } from '../../model/intent';
 import type { JsonObject } from '../../model/manifest';
 import { AppProtocol } from '../../model/protocol';
 import { type Abilities, STICKY_CANARY_ADVICE } from '../abilities';
-import { usableCertificate } from '../shared/certificates';
 import { clientAddressFor } from '../shared/client-address';
-import { gatewayPort, writeGateway, writeRoutes } from '../shared/gateway';
+import { gatewayPort, writeRoutes } from '../shared/gateway';
 import type { ExistingGateway, GatewayOptions } from '../shared/gateway-options';
 import { formatDuration } from '../shared/go-duration';
 import { withEscapedHeaders } from '../shared/header-values';
-import { IN_SECRETS, neededTimeout, peersIn, type ProxyCookie, proxyCookie } from '../shared/proxy';
+import { neededTimeout, peersIn, type ProxyCookie, proxyCookie } from '../shared/proxy';
+import { proxyGatewayWriter } from '../shared/proxy-gateway-writer';
 import { speaksHttp2 } from '../shared/streams';
 import type { BalancerWriter, RouteOutput } from '../writer';
 import { GROUP, NAME, POLICY, RELEASE } from './facts';
@@ -35,11 +35,8 @@ export function envoyGatewayWriter(
   controllerNamespace: string,
   seesClientAddress?: boolean,
 ): BalancerWriter {
-  return {
-    strongestStickiness: 'cookie',
-    perService: false,
+  return proxyGatewayWriter(NAME, gateway, {
     abilities: ABILITIES,
-    bringsCertificate: Boolean(gateway.existing?.httpsListener),
     release: () => RELEASE,
     route(entrance, route) {
       assertPoliciesRead(gateway.className, route);
@@ -50,12 +47,8 @@ export function envoyGatewayWriter(
         objects: [{ ...objects[0], annotations: { ...objects[0].annotations, ...annotations } }, ...objects.slice(1)],
       };
     },
-    entrance(entrance) {
-      if (!gateway.existing) usableCertificate(NAME, entrance, IN_SECRETS);
-      return writeGateway(entrance, gateway);
-    },
     sources: () => peersIn(controllerNamespace),
-  };
+  });
 }
 
 function writeRoute(entrance: EntranceIntent, route: RouteIntent, existing?: ExistingGateway): RouteOutput {

@@ -3,12 +3,12 @@ import { refuse } from '../../model/errors';
 import type { RouteIntent } from '../../model/intent';
 import { AppProtocol } from '../../model/protocol';
 import { type Abilities, STICKY_CANARY_ADVICE } from '../abilities';
-import { usableCertificate } from '../shared/certificates';
-import { gatewayPort, writeGateway, writeRoutes } from '../shared/gateway';
+import { gatewayPort, writeRoutes } from '../shared/gateway';
 import { GENERIC_CLASSES } from '../shared/gateway-classes';
 import type { GatewayOptions } from '../shared/gateway-options';
 import { formatDuration } from '../shared/go-duration';
-import { IN_SECRETS, neededTimeout, peersIn } from '../shared/proxy';
+import { neededTimeout, peersIn } from '../shared/proxy';
+import { proxyGatewayWriter } from '../shared/proxy-gateway-writer';
 import { speaksHttp2 } from '../shared/streams';
 import type { BalancerWriter } from '../writer';
 import { NAME, RELEASE, WEB_SOCKETS } from './facts';
@@ -28,31 +28,28 @@ const ABILITIES: Abilities = {
 
 export function genericGatewayWriter(gateway: GatewayOptions, controllerNamespace?: string): BalancerWriter {
   const { existing } = gateway;
-  return {
-    strongestStickiness: 'cookie',
-    perService: false,
-    abilities: ABILITIES,
-    bringsCertificate: Boolean(existing?.httpsListener),
-    release: () => RELEASE,
-    route(entrance, route) {
-      assertStandard(route);
-      // The standard leaves the default timeout to the controller, and zero lifts it.
-      const request = formatDuration(speaksHttp2(route) ? 0 : neededTimeout(route));
-      const rule = route.protocol === AppProtocol.GRPC ? undefined : { timeouts: { request } };
-      const port = gatewayPort(route);
-      const appProtocol = port.appProtocol ?? (route.webSockets && !route.service?.foreign ? WEB_SOCKETS : undefined);
-      return {
-        service: { type: 'ClusterIP', ports: [{ ...port, appProtocol }] },
-        objects: writeRoutes(entrance, route, { existing, rule }),
-      };
+  const annotations = GENERIC_CLASSES.test(gateway.className) ? undefined : { [Declared.WRITTEN_FOR]: NAME };
+  return proxyGatewayWriter(
+    NAME,
+    { ...gateway, annotations },
+    {
+      abilities: ABILITIES,
+      release: () => RELEASE,
+      route(entrance, route) {
+        assertStandard(route);
+        // The standard leaves the default timeout to the controller, and zero lifts it.
+        const request = formatDuration(speaksHttp2(route) ? 0 : neededTimeout(route));
+        const rule = route.protocol === AppProtocol.GRPC ? undefined : { timeouts: { request } };
+        const port = gatewayPort(route);
+        const appProtocol = port.appProtocol ?? (route.webSockets && !route.service?.foreign ? WEB_SOCKETS : undefined);
+        return {
+          service: { type: 'ClusterIP', ports: [{ ...port, appProtocol }] },
+          objects: writeRoutes(entrance, route, { existing, rule }),
+        };
+      },
+      sources: () => (controllerNamespace ? peersIn(controllerNamespace) : undefined),
     },
-    entrance(entrance) {
-      if (!existing) usableCertificate(NAME, entrance, IN_SECRETS);
-      const annotations = GENERIC_CLASSES.test(gateway.className) ? undefined : { [Declared.WRITTEN_FOR]: NAME };
-      return writeGateway(entrance, { ...gateway, annotations });
-    },
-    sources: () => (controllerNamespace ? peersIn(controllerNamespace) : undefined),
-  };
+  );
 }
 
 function assertStandard({ stickiness, tlsPort, features }: RouteIntent): void {

@@ -2,13 +2,13 @@ import { refuse } from '../../model/errors';
 import type { EntranceIntent, RouteIntent } from '../../model/intent';
 import type { JsonObject } from '../../model/manifest';
 import { type Abilities, STICKY_CANARY_ADVICE } from '../abilities';
-import { usableCertificate } from '../shared/certificates';
-import { gatewayPort, writeGateway, writeRoutes } from '../shared/gateway';
+import { gatewayPort, writeRoutes } from '../shared/gateway';
 import type { ExistingGateway, GatewayOptions } from '../shared/gateway-options';
 import { formatDuration } from '../shared/go-duration';
 import { withEscapedHeaders } from '../shared/header-values';
 import { serviceOf } from '../shared/ingress';
-import { IN_SECRETS, neededTimeout, peersIn, type ProxyCookie, proxyCookie } from '../shared/proxy';
+import { neededTimeout, peersIn, type ProxyCookie, proxyCookie } from '../shared/proxy';
+import { proxyGatewayWriter } from '../shared/proxy-gateway-writer';
 import { speaksHttp2 } from '../shared/streams';
 import type { BalancerWriter, Emitted, RouteOutput } from '../writer';
 import { GATEWAY_NAME_LABEL, GROUP, NAME, RELEASE } from './facts';
@@ -27,19 +27,12 @@ const ABILITIES: Abilities = {
 
 export function istioGatewayWriter(gateway: GatewayOptions): BalancerWriter {
   const { existing } = gateway;
-  return {
-    strongestStickiness: 'cookie',
-    perService: false,
+  return proxyGatewayWriter(NAME, gateway, {
     abilities: ABILITIES,
-    bringsCertificate: Boolean(existing?.httpsListener),
     release: () => RELEASE,
     route: (entrance, route) => writeRoute(entrance, route, existing),
-    entrance(entrance) {
-      if (!existing) usableCertificate(NAME, entrance, IN_SECRETS);
-      return writeGateway(entrance, gateway);
-    },
     sources: (entrance) => entrance && gatewayPods(entrance, existing),
-  };
+  });
 }
 
 /** Istio starts a Gateway's pods in its namespace, with its name as a label. */

@@ -1,12 +1,12 @@
 import type { EntranceIntent, RouteIntent } from '../../../model/intent';
 import type { JsonObject } from '../../../model/manifest';
 import { canaryRoute } from '../../shared/canary';
-import { usableCertificate } from '../../shared/certificates';
 import { clientAddressFor } from '../../shared/client-address';
-import { writeGateway, writeRoutes } from '../../shared/gateway';
+import { writeRoutes } from '../../shared/gateway';
 import type { OwnBackends } from '../../shared/gateway-backends';
 import type { GatewayOptions } from '../../shared/gateway-options';
-import { IN_SECRETS, peersIn, type ProxyCookie, proxyCookie } from '../../shared/proxy';
+import { peersIn, type ProxyCookie, proxyCookie } from '../../shared/proxy';
+import { proxyGatewayWriter } from '../../shared/proxy-gateway-writer';
 import { TRAEFIK_GROUP, traefikRelease, unverifiedTransport } from '../facts';
 import type { BalancerWriter, Emitted } from '../../writer';
 import { featureMiddlewares, TRAEFIK_ABILITIES, traefikPort } from '../middleware-writer';
@@ -21,22 +21,15 @@ interface Installation {
 
 export function traefikGatewayWriter(traefik: Installation): BalancerWriter {
   const { gateway } = traefik;
-  return {
-    strongestStickiness: 'cookie',
-    perService: false,
-    bringsCertificate: Boolean(gateway.existing?.httpsListener),
+  return proxyGatewayWriter(NAME, gateway, {
     abilities: { ...TRAEFIK_ABILITIES, namespaces: true },
     release: (_entrance, route) => traefikRelease(route.stickiness.kind === 'cookie'),
     route: (entrance, route) => ({
       service: { type: 'ClusterIP', ports: [traefikPort(route)] },
       objects: routeObjects(traefik, entrance, route),
     }),
-    entrance(entrance) {
-      if (!gateway.existing) usableCertificate(NAME, entrance, IN_SECRETS);
-      return writeGateway(entrance, gateway);
-    },
     sources: () => peersIn(traefik.controllerNamespace),
-  };
+  });
 }
 
 /**

@@ -1,10 +1,11 @@
 import type { Target } from '../../model/backend';
 import type { ChangeContext } from '../../model/change';
-import { networkHandlerOf, servingContainer } from '../../model/pod-shutdown';
+import { listensOn } from '../../model/listening';
+import { servingContainer } from '../../model/pod-shutdown';
 import type { Problem } from '../../model/rule';
 import { quote } from '../../model/text';
 import type { HealthCheck, TrafficPath } from '../../model/traffic-path';
-import { findPodPort, probedPort, runningContainers } from '../../model/workload';
+import { runningContainers } from '../../model/workload';
 
 const UNTIL = 'it sends them no traffic, and requests fail until the new pods are ready.';
 
@@ -43,11 +44,7 @@ function portMove({ port }: HealthCheck, now: TrafficPath, { checks, targets }: 
   if (typeof port !== 'number' || now.target.value !== 'pod' || checks.some((old) => old.port === port)) {
     return undefined;
   }
-  const listens = ({ number, container, workload }: Target): boolean =>
-    number === port ||
-    findPodPort(workload.pod, port).declared !== undefined ||
-    (!!container && probedPort(container, networkHandlerOf(container.get('readinessProbe'))) === port);
-  if (targets.some(listens)) return undefined;
+  if (targets.some((target) => listensOn(target, port))) return undefined;
   return {
     message: `The balancer starts to check port ${port}, which the running pods do not declare. If they do not answer there, ${UNTIL}`,
     fix: `First roll out pods that answer on both ports; then move the health check to ${port}.`,
@@ -60,8 +57,8 @@ function pathMove({ path, protocol }: HealthCheck, now: TrafficPath, { checks, t
   }
   if (targets.some((target) => probedPaths(target).includes(path))) return undefined;
   // Pods that keep their program answer as the new ones will.
-  const programs = new Set(targets.map(programOf));
-  if (now.backend.targets.every((target) => programs.has(programOf(target)))) return undefined;
+  const programs = new Set(targets.map(launchOf));
+  if (now.backend.targets.every((target) => programs.has(launchOf(target)))) return undefined;
   return {
     message: `The balancer starts to check ${quote(path)} at once, in the same change that brings the pods which serve it. If the running pods do not answer there, ${UNTIL}`,
     fix: `First roll out pods that answer on both paths; then move the health check to ${path}.`,
@@ -74,7 +71,8 @@ function probedPaths({ workload }: Target): (string | undefined)[] {
   );
 }
 
-function programOf(target: Target): string {
+/** All that decides what the serving container runs. */
+function launchOf(target: Target): string {
   const container = servingContainer(target);
   return JSON.stringify(['image', 'command', 'args', 'env', 'envFrom'].map((key) => container?.get(key).value));
 }

@@ -22,13 +22,14 @@ const namesInUse = memoize(({ routes }: Cluster) => {
 
 const SECOND_VERSION = /(^|-)(canary|preview|blue|green|v\d+)($|-)/;
 
-function programOf({ manifest, pod }: Workload): string {
+/** Its namespace, and its first image without the version. */
+function imageNameOf({ manifest, pod }: Workload): string {
   return `${manifest.namespace} ${pod.get('spec', 'containers', 0, 'image').text?.replace(/(:[^/]*|@.*)$/, '')}`;
 }
 
 const routedPrograms = oncePerComparison(
   ({ after }) =>
-    new Set(after.paths.flatMap(({ backend }) => backend.targets.map(({ workload }) => programOf(workload)))),
+    new Set(after.paths.flatMap(({ backend }) => backend.targets.map(({ workload }) => imageNameOf(workload)))),
 );
 
 /**
@@ -44,7 +45,7 @@ export function isSpare(service: Manifest, context: ComparisonContext): boolean 
   const workloads = before.index.behind(service);
   return (
     SECOND_VERSION.test(name) &&
-    workloads.every((each) => routedPrograms(context).has(programOf(each))) &&
+    workloads.every((each) => routedPrograms(context).has(imageNameOf(each))) &&
     workloads.length > 0
   );
 }

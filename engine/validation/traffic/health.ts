@@ -1,10 +1,11 @@
 import { targetPortOf } from '../../model/backend';
 import { type Cluster, errorUnlessInferred } from '../../model/cluster';
+import { listensOn } from '../../model/listening';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import type { TrafficPath } from '../../model/traffic-path';
 import { runningContainers } from '../../model/workload';
 import { severityOnNodes } from './backends';
-import { checkedPort, listensOn } from './checked-port';
+import { checkedPort } from './checked-port';
 import { eachPath, sentences } from './each-path';
 import { HEALTH_REQUEST_RULES, SOURCE, UNHEALTHY } from './health-request';
 import { protocolMismatch } from './listeners';

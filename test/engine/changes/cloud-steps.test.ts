@@ -62,3 +62,15 @@ test('an address that GKE never reserved moves when port 80 opens', () => {
   expect(found(new GkeIngress(), both, alone)).toEqual(['listener-removed']);
   expect(found(new GkeIngress({ staticIpName: 'web' }), alone, both)).toEqual([]);
 });
+
+test.each([
+  ['only a liveness probe shows', { liveness: { tcpSocket: { port: 9000 } } }, []],
+  ['nothing shows', {}, ['health-check-moved']],
+])('a check moves to a port that %s the pods to serve', (_, props, expected) => {
+  const { objects } = webApp({ balancer: new AwsAlb(), hosts: ['web.example.com'], ...props });
+  const next = structuredClone(objects);
+  const { metadata } = next.find(({ kind }) => kind === 'Service');
+  metadata.annotations = { ...metadata.annotations, 'alb.ingress.kubernetes.io/healthcheck-port': '9000' };
+  const rules = changeFindings(objects, next).map(({ rule }) => rule);
+  expect(rules.filter((rule) => rule === 'health-check-moved')).toEqual(expected);
+});

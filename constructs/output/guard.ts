@@ -7,6 +7,12 @@ import { review } from './review';
 import { currentSynthesis, duringSynthesis } from './synthesis';
 
 const guarded = new WeakSet<IConstruct>();
+const plainApps = new WeakSet<IConstruct>();
+
+/** Whether cdk8s itself synthesizes this root, which `guardApp` has met. */
+export function isPlainApp(root: IConstruct): boolean {
+  return plainApps.has(root);
+}
 
 /**
  * Makes a plain `cdk8s.App` validate. cdk8s runs the whole tree's validations again for each chart, so ours is run once
@@ -15,6 +21,7 @@ const guarded = new WeakSet<IConstruct>();
 export function guardApp(root: IConstruct): void {
   if (guarded.has(root)) return;
   guardCharts(root);
+  plainApps.add(root);
   const app = root as App;
   if (app.outdir) Object.assign(app, { outdir: redirected(app.outdir) });
   const checkFirst =

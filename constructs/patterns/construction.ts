@@ -4,7 +4,7 @@ import { EvenkeelError, refuse, Refusal } from '../../engine/model/errors';
 import { isDnsLabel } from '../../engine/model/names';
 import { printable, quote } from '../../engine/model/text';
 import { tuneEngine } from '../../engine/model/tune-engine';
-import { guardApp } from '../output/guard';
+import { guardApp, isPlainApp } from '../output/guard';
 import { NAME_LABEL } from '../workload/own-workload';
 
 const additions = new WeakMap<Construct, ReadonlyMap<string, string>>();
@@ -28,9 +28,11 @@ let built = 0;
 
 /** Builds a construct. Its output will be validated, and each line of a refusal starts with its path. */
 export function building<T>(construct: Construct, build: () => T): T {
-  if (++built === MANY_CONSTRUCTS) tuneEngine();
   try {
-    guardApp(construct.node.root);
+    const { root } = construct.node;
+    guardApp(root);
+    // A plain App spends its time in a few loops of cdk8s, which do need the optimizer.
+    if (!isPlainApp(root) && ++built === MANY_CONSTRUCTS) tuneEngine();
     return build();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -18,4 +18,4 @@ function installBundler() {
 rmSync('lib', { recursive: true, force: true });
 if (process.env.npm_config_global === 'true' && !existsSync('node_modules/typescript')) installBundler();
 else for (const project of ['tsconfig.build.json', 'drain']) node(require.resolve('typescript/bin/tsc'), '-p', project);
-require('./bundle').bundle('lib');
+void require('./bundle').bundle('lib');

@@ -1,30 +1,41 @@
-const { mkdirSync, writeFileSync } = require('node:fs');
+const { mkdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { dirname, join } = require('node:path');
-const { buildSync } = require('esbuild');
+const { build } = require('esbuild');
 const { shareShapes } = require('./share-shapes');
 
 /** Each has a file of its own: Node parses all of a file as it loads it, so one command would pay for the others. */
 const COMMANDS = ['check', 'diff', 'drill', 'explain', 'fix', 'import', 'init', 'rules', 'synth'];
 
-function build(entryPoints, outdir, options) {
+/** Node parses JSON several times faster than the same data as code. */
+const jsonAsText = {
+  name: 'json-as-text',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /\.json$/ }, ({ path }) => {
+      const text = JSON.stringify(JSON.parse(readFileSync(path, 'utf8')));
+      return { contents: `module.exports = /* @__PURE__ */ JSON.parse(${JSON.stringify(text)});` };
+    }),
+};
+
+async function filesOf(entryPoints, outdir, options) {
   const common = {
     bundle: true,
     platform: 'node',
     target: 'node20',
     packages: 'external',
     minifySyntax: true,
+    plugins: [jsonAsText],
     write: false,
   };
-  return buildSync({ absWorkingDir: join(__dirname, '..'), outbase: '.', entryPoints, outdir, ...common, ...options })
-    .outputFiles;
+  const absWorkingDir = join(__dirname, '..');
+  return (await build({ absWorkingDir, outbase: '.', entryPoints, outdir, ...common, ...options })).outputFiles;
 }
 
 /** Makes each entry point one file: loading three hundred would take longer than checking a small manifest. */
-exports.bundle = (outdir) => {
-  const library = build(['constructs/index.ts', 'cli/plugin.ts'], outdir);
-  const commands = build(['cli/main.ts', ...COMMANDS.map((name) => `cli/${name}/command.ts`)], outdir, {
+exports.bundle = async (outdir) => {
+  const library = await filesOf(['constructs/index.ts', 'cli/plugin.ts'], outdir);
+  const commands = await filesOf(['cli/main.ts', ...COMMANDS.map((name) => `cli/${name}/command.ts`)], outdir, {
     external: COMMANDS.map((name) => `./${name}/command`),
-    minifyWhitespace: true,
+    minify: true,
     lineLimit: 500,
   });
   for (const { path, text } of [...library, ...commands]) {

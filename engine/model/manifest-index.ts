@@ -1,4 +1,4 @@
-import { append, memoize, unique } from './collections';
+import { append, mapIn, memoize, unique } from './collections';
 import type { Field, Manifest } from './manifest';
 import type { Registry } from './vendor';
 import { asWorkload, hasLabels, matchesSelector, type Workload } from './workload';
@@ -29,7 +29,8 @@ export function kindOf({ kind, group }: Manifest, registry?: Registry): string {
 export class ManifestIndex {
   readonly workloads: Workload[] = [];
   private readonly byKind = new Map<string, Manifest[]>();
-  private readonly byName = new Map<string, Map<string, Manifest[]>>();
+  /** By kind, namespace and name. */
+  private readonly byName = new Map<string, Map<string, Map<string, Manifest[]>>>();
   /** By `namespace`, by `namespace/key` and by `namespace/key=value`. */
   private readonly byLabel = new Map<string, Workload[]>();
   private readonly positions = new Map<Workload, number>();
@@ -45,9 +46,7 @@ export class ManifestIndex {
     for (const manifest of manifests) {
       const kind = kindOf(manifest, registry);
       append(this.byKind, kind, manifest);
-      const named = this.byName.get(kind) ?? new Map<string, Manifest[]>();
-      this.byName.set(kind, named);
-      append(named, `${manifest.namespace}/${manifest.name}`, manifest);
+      append(mapIn(mapIn(this.byName, kind), manifest.namespace), manifest.name, manifest);
       if (manifest.namespace) namespaces.add(manifest.namespace);
       const workload = asWorkload(manifest);
       if (workload) this.addWorkload(workload);
@@ -67,7 +66,7 @@ export class ManifestIndex {
     const named = this.byName.get(kind);
     if (!named) return undefined;
     for (const candidate of this.namespacesLike(namespace, kind)) {
-      const found = named.get(`${candidate}/${name ?? ''}`);
+      const found = named.get(candidate)?.get(name ?? '');
       if (found) return found.find((manifest) => manifest.origin.file === from.origin.file) ?? found[0];
     }
     return undefined;

@@ -16,7 +16,7 @@ let cwd: string;
 beforeAll(() => {
   cwd = folderWith({ 'package.json': '{"version": "9.9.9"}', 'a.yaml': INPUT });
   symlinkSync(join(ROOT, 'node_modules'), join(cwd, 'node_modules'));
-  bundle(join(cwd, 'lib'));
+  return bundle(join(cwd, 'lib'));
 });
 
 function shell(script: string) {

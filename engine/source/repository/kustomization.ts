@@ -3,6 +3,7 @@ import { isObject, type JsonObject } from '../../model/manifest';
 import { decode } from '../decode';
 import { documentsOf } from '../documents';
 import { KUSTOMIZATION_NAMES } from '../kustomize';
+import type { Document } from '../parsed';
 import { Unrenderable } from './target';
 import type { Tree } from './tree';
 
@@ -133,8 +134,9 @@ export class Kustomization {
       const type = this.tree.typeOf(file);
       if (type !== 'file') throw new Unrenderable(`${this.tree.show(file)} leads out of the repository`);
       const text = decode(this.tree.read([file])[0]);
-      if ([...documentsOf(text)].some(({ fault }) => fault)) this.refuse(`${this.tree.show(file)} is not valid YAML`);
-      return mapsIn(text);
+      const documents = [...documentsOf(text)];
+      if (documents.some(({ fault }) => fault)) this.refuse(`${this.tree.show(file)} is not valid YAML`);
+      return mapsOf(documents);
     } catch (error) {
       if (!(error instanceof Unrenderable)) throw error;
       return void this.refuse(error.message);
@@ -150,9 +152,13 @@ export function kustomizationIn(folder: string, tree: Tree): string | undefined 
   return KUSTOMIZATION_NAMES.map((name) => join(folder, name)).find((file) => tree.typeOf(file));
 }
 
-/** The documents of a text, if all of them are maps. */
 function mapsIn(text: string): JsonObject[] | undefined {
-  const values = [...documentsOf(text)].map(({ value }) => value);
+  return mapsOf([...documentsOf(text)]);
+}
+
+/** The values of some documents, if all of them are maps. */
+function mapsOf(documents: readonly Document[]): JsonObject[] | undefined {
+  const values = documents.map(({ value }) => value);
   return values.length && values.every(isObject) ? values : undefined;
 }
 

@@ -3,7 +3,7 @@ import type { Manifest } from '../../model/manifest';
 import { isClusterScoped } from '../../model/manifest-index';
 import { type Problem, type Rule, Severity } from '../../model/rule';
 import type { Registry } from '../../model/vendor';
-import { repeats } from './input';
+import { namesakesIn, repeats } from './input';
 
 /** A file that repeats this many objects of others is an alternative to them, which is one finding. */
 const ALTERNATIVE_FROM = 3;
@@ -24,10 +24,10 @@ export const duplicateObject: Rule = {
   explanation:
     'A cluster holds only one: kubectl lets the last overwrite the first, and Kustomize refuses both. In different ' +
     'files they may be meant for different clusters, so that is a warning.',
-  check({ manifests, cluster, report }) {
+  check({ cluster, report }) {
     const { strict } = cluster.settings;
     // A Kustomization and the like configure a tool, and never reach a cluster.
-    const named = manifests.filter((manifest) => manifest.name && !manifest.group.endsWith('config.k8s.io'));
+    const named = namesakesIn(cluster.index).filter(({ name, group }) => name && !group.endsWith('config.k8s.io'));
     const unsure: Problem[] = [];
     for (const namesakes of groupBy(named, (each) => identity(cluster.registry, each)).values()) {
       const inOneFile = new Map(repeats(namesakes, ({ origin }) => `in ${origin.file}`));

@@ -36,24 +36,21 @@ function isHollow(value: unknown, depth = 0): boolean {
   return depth < 4 && Object.values(value).every((inner) => isHollow(inner, depth + 1));
 }
 
-function* serverFields(manifest: Manifest, registry: Registry): Iterable<Problem> {
-  const ports = manifest.kind === 'Service' ? manifest.get('spec', 'ports').items : [];
+function serverFields(manifest: Manifest, registry: Registry): Problem | undefined {
   // Any tool that applies these writes over what the cluster has put there.
-  const contested = [
-    ...ports.map((port) => port.get('nodePort')).filter((at) => at.number === 0),
-    ...writtenAnnotations(registry, manifest),
-  ];
+  const contested = writtenAnnotations(registry, manifest);
+  if (manifest.kind === 'Service') {
+    const nodePorts = manifest.get('spec', 'ports').items.map((port) => port.get('nodePort'));
+    contested.unshift(...nodePorts.filter((at) => at.number === 0));
+  }
   const metadata = manifest.get('metadata');
-  const fields = [
-    ...metadata.keys
-      .filter((key) => SERVER_METADATA.includes(key) && metadata.get(key).value)
-      .map((key) => metadata.get(key)),
-    ...[manifest.get('status')].filter((at) => !isHollow(at.value)),
-    ...contested,
-  ];
-  if (!fields.length) return;
+  const status = manifest.get('status');
+  const stamps = metadata.keys.filter((key) => SERVER_METADATA.includes(key) && metadata.get(key).value);
+  const hasStatus = !isHollow(status.value);
+  if (!stamps.length && !hasStatus && !contested.length) return undefined;
+  const fields = [...stamps.map((key) => metadata.get(key)), ...(hasStatus ? [status] : []), ...contested];
   const names = listed(fields.map(nameOf));
-  yield {
+  return {
     at: fields[0],
     severity: contested.length ? Severity.WARNING : undefined,
     message: `The cluster sets ${names}, so ${OUT_OF_SYNC}.`,
@@ -62,7 +59,7 @@ function* serverFields(manifest: Manifest, registry: Registry): Iterable<Problem
 }
 
 /** Argo CD and Flux compare the quantities of built-in kinds by their value, but not those of a custom kind. */
-function* quantities(pod: Field): Iterable<Problem> {
+function quantities(pod: Field): Problem | undefined {
   const maps = containersOf(pod).flatMap((each) => [
     each.get('resources', 'requests'),
     each.get('resources', 'limits'),
@@ -71,8 +68,8 @@ function* quantities(pod: Field): Iterable<Problem> {
     .flatMap((map) => map.keys.map((key) => map.get(key)))
     .map((at) => ({ at, canonical: parseQuantity(at.text ?? '')?.canonical }))
     .filter(({ at, canonical }) => canonical !== undefined && canonical !== at.text);
-  if (!rewritten.length) return;
-  yield {
+  if (!rewritten.length) return undefined;
+  return {
     at: rewritten[0].at,
     message: `The controller writes quantities back in its own spelling, so ${OUT_OF_SYNC}.`,
     fix: `Write ${listed(rewritten.map(({ at, canonical }) => `${canonical} for ${at.text}`))}.`,
@@ -124,16 +121,16 @@ function expand(from: Field, path: string): Field[] {
   return path.split('.').reduce((fields, key) => fields.flatMap((at) => step(at, key)), [from]);
 }
 
-function* gatewayDefaults(manifest: Manifest, index: ManifestIndex): Iterable<Problem> {
+function gatewayDefaults(manifest: Manifest, index: ManifestIndex): Problem | undefined {
   const defaults = manifest.group === GATEWAY_GROUP ? GATEWAY_DEFAULTS.get(manifest.kind) : undefined;
-  if (!defaults) return;
+  if (!defaults) return undefined;
   const omitted = Object.entries(defaults).flatMap(([path, value]) =>
     expand(manifest.get('spec'), path).flatMap((at) => (at.exists ? [] : [{ at, value }])),
   );
-  if (!omitted.length) return;
+  if (!omitted.length) return undefined;
   // An annotation for Argo CD does not show how it applies, nor which differences it ignores.
   const isShown = argoApplications(index).length > 0 || (usesArgoCd(index) && appliedServerSide(index, manifest));
-  yield {
+  return {
     at: omitted[0].at,
     // Flux compares with a dry run, which has the defaults too.
     severity: isShown ? undefined : Severity.INFO,
@@ -152,15 +149,15 @@ export const gitopsDrift: Rule = {
     'CD or Flux in the input this is info, but for an empty clusterIP, a nodePort of 0 and what controllers write. An export from a live cluster is not judged.',
   source: 'https://argo-cd.readthedocs.io/en/stable/user-guide/diffing/',
   check({ manifests, cluster: { index, registry }, report }) {
-    const written = manifests.filter((manifest) => hasSchema(registry, manifest) && !isLiveExport(manifest));
-    const problems = [
-      ...written.flatMap((manifest) => [...serverFields(manifest, registry), ...gatewayDefaults(manifest, index)]),
-      ...podsOf(index).flatMap((pod) =>
-        pod.manifest.kind !== 'Rollout' || isLiveExport(pod.manifest) ? [] : [...quantities(pod)],
-      ),
-    ];
-    for (const problem of problems) {
-      report({ ...problem, severity: problem.severity ?? (usesGitOps(index) ? undefined : Severity.INFO) });
+    const tell = (problem?: Problem): void =>
+      problem && report({ ...problem, severity: problem.severity ?? (usesGitOps(index) ? undefined : Severity.INFO) });
+    for (const manifest of manifests) {
+      if (!hasSchema(registry, manifest) || isLiveExport(manifest)) continue;
+      tell(serverFields(manifest, registry));
+      tell(gatewayDefaults(manifest, index));
+    }
+    for (const pod of podsOf(index)) {
+      if (pod.manifest.kind === 'Rollout' && !isLiveExport(pod.manifest)) tell(quantities(pod));
     }
     for (const service of index.ofKind('Service')) {
       const at = service.get('spec', 'clusterIP');

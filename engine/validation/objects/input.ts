@@ -1,6 +1,6 @@
 import type { Cluster } from '../../model/cluster';
-import { groupBy, memoize } from '../../model/collections';
-import type { Field, Manifest } from '../../model/manifest';
+import { groupBy, mapIn, memoize } from '../../model/collections';
+import { type Field, isObject, type Manifest } from '../../model/manifest';
 import type { ManifestIndex } from '../../model/manifest-index';
 import { type Problem, Severity } from '../../model/rule';
 import type { Settings } from '../../model/settings';
@@ -34,8 +34,8 @@ export function unlessPlaceholder(problem: Problem, { strict }: Settings, text =
 
 /** Whether an object was read back from a cluster, so that what the server set in it is no fault. */
 export function isLiveExport(manifest: Manifest): boolean {
-  const has = (key: string): boolean => Boolean(manifest.get('metadata', key).value);
-  return has('managedFields') || (has('uid') && has('resourceVersion'));
+  const { value } = manifest.get('metadata');
+  return isObject(value) && Boolean(value.managedFields || (value.uid && value.resourceVersion));
 }
 
 /** Whether a controller made the object from another, which is then the one to report. */
@@ -43,8 +43,21 @@ export function isGenerated(manifest: Manifest): boolean {
   return manifest.get('metadata', 'ownerReferences').items.some((owner) => owner.get('controller').boolean);
 }
 
+/** The objects whose kind and name another has too, in the input's order. Most input has none. */
+export const namesakesIn = memoize(({ manifests }: ManifestIndex): Manifest[] => {
+  const firsts = new Map<string, Map<string, Manifest>>();
+  const found = new Set<Manifest>();
+  for (const manifest of manifests) {
+    const named = mapIn(firsts, manifest.kind);
+    const first = named.get(manifest.name);
+    if (first) found.add(first).add(manifest);
+    else named.set(manifest.name, manifest);
+  }
+  return found.size ? manifests.filter((manifest) => found.has(manifest)) : [];
+});
+
 const inSeveralFiles = memoize((index: ManifestIndex) => {
-  const namesakes = [...groupBy(index.manifests, (manifest) => manifest.label).values()];
+  const namesakes = [...groupBy(namesakesIn(index), (manifest) => manifest.label).values()];
   return new Set(namesakes.filter((all) => all.some((each) => each.origin.file !== all[0].origin.file)).flat());
 });
 

@@ -1,4 +1,5 @@
 import type { Cluster } from '../../model/cluster';
+import { remember } from '../../model/collections';
 import type { Field, Manifest } from '../../model/manifest';
 import { isDnsLabel, isDnsSubdomain, isHost, isLabelValue, isPortName, isQualifiedName } from '../../model/names';
 import { isGatewayRoute, LISTENER_SETS } from '../../model/gateway-parents';
@@ -23,7 +24,7 @@ const CRON_JOB: Form = [(name) => name.length <= 52 && isDnsSubdomain(name), SUB
 const PORT: Form = [isPortName, 'at most 15 lower-case letters, digits and single inner hyphens, with a letter in it'];
 const VALUE: Form = [isLabelValue, `at most 63 letters, digits, hyphens, underscores and dots, ${ENDS}`];
 const KEY: Form = [isQualifiedName, `an optional DNS name and a slash, then ${VALUE[1]}`];
-const ANNOTATION_KEY: Form = [(key) => isQualifiedName(key.toLowerCase()), KEY[1]];
+const ANNOTATION_KEY: Form = [remember((key) => isQualifiedName(key.toLowerCase())), KEY[1]];
 const DATA_KEY: Form = [
   (key) => /^[-\w.]{1,253}$/.test(key),
   'at most 253 letters, digits, hyphens, underscores and dots',
@@ -48,12 +49,12 @@ function formOfName({ apiVersion, group, kind }: Manifest, { registry, settings 
 }
 
 function visitKeys(map: Field, what: string, form: Form, visit: Visit): void {
-  for (const key of map.keys) visit(map.get(key), what, form, key);
+  for (const key of map.keys) if (!form[0](key)) visit(map.get(key), what, form, key);
 }
 
 function visitLabels(map: Field, visit: Visit): void {
   for (const key of map.keys) {
-    const at = map.get(key);
+    const at = map.child(key);
     visit(at, 'label key', KEY, key);
     visit(at, 'label value', VALUE);
   }

@@ -219,7 +219,7 @@ describe('as a process', () => {
   const cwd = folderWith({ 'package.json': '{}' });
   beforeAll(() => {
     symlinkSync(join(__dirname, '../../../node_modules'), join(cwd, 'node_modules'));
-    bundle(join(cwd, 'lib'));
+    return bundle(join(cwd, 'lib'));
   });
 
   /** Answers yes through a pipe, and calls `then` with the process's id as the scale-down or restart arrives. */

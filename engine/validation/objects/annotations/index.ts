@@ -9,8 +9,9 @@ import { annotationsOf } from './known';
 
 /** The annotations on an object that a controller writes. */
 export function writtenAnnotations(registry: Registry, manifest: Manifest): Field[] {
+  const known = annotationsOf(registry);
   const keys = manifest.get('metadata', 'annotations').keys;
-  return keys.filter((key) => annotationsOf(registry).isWritten(key)).map((key) => manifest.annotation(key));
+  return keys.filter((key) => known.isWritten(key)).map((key) => manifest.annotation(key));
 }
 
 /** One finding for the keys that share a cause, at the worst of them. */

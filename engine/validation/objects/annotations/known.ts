@@ -108,9 +108,7 @@ export class KnownAnnotations {
   });
 
   /** Whether a controller writes this key. */
-  isWritten(key: string): boolean {
-    return this.usesOf(key).some(({ spec }) => spec.written);
-  }
+  readonly isWritten = remember((key) => this.usesOf(key).some(({ spec }) => spec.written));
 
   /** The known key that an unknown one is a typo of, in its name or in its prefix. */
   misspelledKey(key: string): string | undefined {

@@ -1,3 +1,3 @@
 language: typescript
-app: node node_modules/ts-node/dist/bin.js apps/main.ts
+app: node scripts/run.js apps/main.ts
 output: dist

@@ -8,4 +8,6 @@ module.exports = {
   // Projects that tests write to a temporary folder find their packages here.
   modulePaths: ['<rootDir>/node_modules'],
   testTimeout: 120_000,
+  // Each file leaves its modules on the heap, until collecting garbage takes longer than the tests.
+  workerIdleMemoryLimit: '600MB',
 };

@@ -1,5 +1,6 @@
-// Three nodes are slow to start, so their scenarios share one cluster. They are in three-nodes/.
+// Three nodes are slow to start, so their scenarios share one cluster. They are in three-nodes/ and proxy/.
 import { useSites } from './harness/site';
+import { stayingConnections } from './proxy';
 import { clientIpStickiness } from './three-nodes/client-ip';
 import { crashingVersion } from './three-nodes/crashing-version';
 import { gitOps } from './three-nodes/git-ops';
@@ -19,3 +20,6 @@ describe('side by side', () => {
   crashingVersion(withSite);
   clientIpStickiness(withSite);
 });
+
+// It comes last, since it drains a node and leaves the shop running.
+describe('connections that stay on one pod', () => stayingConnections(withSite));

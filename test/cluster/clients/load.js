@@ -7,7 +7,7 @@ const {
   target,
   keepAlive,
   atLeast = 0,
-  rate = 260,
+  rate = 150,
   slowUsers = 12,
   protocol = 'http',
   prefix = '',

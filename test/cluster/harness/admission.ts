@@ -4,6 +4,7 @@ import { type Cluster, useCluster } from './cluster';
 import { installCrdFiles, installCrds } from './crds';
 
 const RESTRICTED = 'restricted-pods';
+const CRDS = 'gateway-standard traefik envoy-gateway envoy-gateway-policies istio aws cert-manager gke'.split(' ');
 
 /** Fields that GKE documents but that its published CRDs, which lag the product, lack. They are not checked. */
 const LAGGING_FIELDS: Record<string, string[]> = {
@@ -17,7 +18,7 @@ const CLASS_ANNOTATION_WARNING = /^Warning: annotation "kubernetes.io\/ingress.c
 export function useAdmission(): Admission {
   const cluster = useCluster({ apiOnly: true });
   beforeAll(async () => {
-    await installCrds(cluster, 'gateway-standard', 'traefik', 'envoy-gateway', 'istio', 'aws', 'cert-manager', 'gke');
+    await installCrds(cluster, ...CRDS);
     await installCrdFiles(cluster, [join(__dirname, '..', 'gke-ingress-crds.yaml')]);
     await cluster.namespace(RESTRICTED, { 'pod-security.kubernetes.io/enforce': 'restricted' });
   });

@@ -55,7 +55,13 @@ export function useCluster(size: Size = {}): Cluster {
 }
 
 export class Cluster {
-  private readonly env = { ...process.env, TMPDIR: tmpdir(), CLUSTER_NAME: randomBytes(4).toString('hex') };
+  private readonly env = {
+    ...process.env,
+    TMPDIR: tmpdir(),
+    CLUSTER_NAME: randomBytes(4).toString('hex'),
+    // Nothing in the cluster has use for these, and reading them triples the start-up of each client.
+    NODE_EXTRA_CA_CERTS: undefined,
+  };
   /** The cluster's state. What is put here is deleted with it. */
   readonly folder = join(tmpdir(), `k8s-cluster-${this.env.CLUSTER_NAME}`);
   private holder?: { process: ChildProcessWithoutNullStreams; ended: Promise<Outcome> };

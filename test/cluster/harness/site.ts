@@ -7,6 +7,9 @@ import { startTraefik, TRAEFIK_PORTS } from './traefik';
 export const NAME = 'web';
 
 const WAIT = '--timeout=180s';
+/** What would run on, or be read by Traefik and kube-proxy at each later change. */
+const KINDS =
+  'deployments,replicasets,statefulsets,daemonsets,services,ingresses,httproutes,grpcroutes,gateways,traefikservices';
 
 /** Runs a scenario on a new site, which is removed afterwards. */
 export interface WithSite {
@@ -61,7 +64,7 @@ export class Site {
   /** Nothing is sent to the pods any more, so they need not sit out their drain. */
   async remove(): Promise<void> {
     for (const daemon of this.daemons) daemon.stop();
-    await this.kubectl('delete', 'deployments,replicasets,ingresses,httproutes,gateways', '--all', '--wait=false');
+    await this.kubectl('delete', KINDS, '--all', '--wait=false');
     await this.kubectl('delete', 'pods', '--all', '--now', '--wait=false');
   }
 

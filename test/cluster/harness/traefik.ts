@@ -59,7 +59,7 @@ async function run(cluster: Cluster, { http, https }: typeof TRAEFIK_PORTS, prov
     ...providers,
     defaultCertificate(cluster, http),
   ];
-  const traefik = cluster.daemon(['nice', '-n', '-10', 'env', 'GOGC=400', 'traefik', ...flags]);
+  const traefik = cluster.daemon(['nice', '-n', '-10', 'traefik', ...flags]);
   await until('Traefik answers', async () => {
     traefik.assertRunning();
     return (await cluster.run(['busybox', 'wget', '-qO-', '-Y', 'off', `http://127.0.0.1:${ping}/ping`])).status === 0;

@@ -4,12 +4,12 @@ import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Chart } from 'cdk8s';
 import * as evenkeel from 'evenkeel';
-import { grownProject, STARTERS } from '../support/init-project';
-import { parse, useAdmission } from './harness/admission';
+import { grownProject, STARTERS } from '../../support/init-project';
+import { parse } from '../harness/admission';
+import { admission } from './cluster';
 
 const { Certificate, Drain, GitOpsApp, PlainHttp, Stickiness, WebApp } = evenkeel;
-const admission = useAdmission();
-const DIST = join(__dirname, '..', '..', 'dist');
+const DIST = join(__dirname, '..', '..', '..', 'dist');
 
 const files = readdirSync(DIST, { recursive: true, encoding: 'utf8' }).filter((path) => /\.ya?ml$/.test(path));
 const folders = [...new Set(files.map((path) => dirname(path)))];

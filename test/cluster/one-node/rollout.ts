@@ -1,11 +1,11 @@
-import { type Load, runClient } from './harness/clients';
-import { NODE_IP } from './harness/cluster';
-import { record, recordLoad, type Setup, sum } from './harness/measurements';
-import { type Site, useSites } from './harness/site';
-import { until } from './harness';
-import { launch, manifests, rollOut, type Wish } from './setups';
+import { type Load, runClient } from '../harness/clients';
+import { NODE_IP } from '../harness/cluster';
+import { record, recordLoad, type Setup, sum } from '../harness/measurements';
+import type { Site } from '../harness/site';
+import { until } from '../harness';
+import { launch, manifests, rollOut, type Wish } from '../setups';
+import { withSite } from './cluster';
 
-const withSite = useSites();
 const REQUESTS = 5000;
 
 interface Scenario {

@@ -1,9 +1,9 @@
-import { until } from './harness';
-import { APP_IMAGE, BUSYBOX_IMAGE } from './harness/app-image';
-import { type Site, useSites } from './harness/site';
-import { manifests } from './setups';
+import { until } from '../harness';
+import { APP_IMAGE, BUSYBOX_IMAGE } from '../harness/app-image';
+import type { Site } from '../harness/site';
+import { manifests } from '../setups';
+import { withSite } from './cluster';
 
-const withSite = useSites();
 const KILLED = 137;
 
 /** Deletes a pod, and returns how each container ended, by image. A finalizer keeps the pod there to be read. */

@@ -1,20 +1,20 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { bundle } from '../../scripts/bundle';
-import { folderWith } from '../cli/support';
-import { handWritten } from './controls';
-import { until } from './harness';
-import { NODE_IP } from './harness/cluster';
-import { NAME, type Site, useSites } from './harness/site';
-import { launch, type Wish } from './setups';
+import { bundle } from '../../../scripts/bundle';
+import { folderWith } from '../../cli/support';
+import { handWritten } from '../controls';
+import { until } from '../harness';
+import { NODE_IP } from '../harness/cluster';
+import { NAME, type Site } from '../harness/site';
+import { launch, type Wish } from '../setups';
+import { withSite } from './cluster';
 
-const withSite = useSites();
 const WISH: Wish = { route: 'TraefikIngress', replicas: 2 };
 
 const folder = folderWith({});
 beforeAll(() => {
-  symlinkSync(join(__dirname, '../../node_modules'), join(folder, 'node_modules'));
-  bundle(join(folder, 'lib'));
+  symlinkSync(join(__dirname, '../../../node_modules'), join(folder, 'node_modules'));
+  return bundle(join(folder, 'lib'));
 });
 
 /** Each request takes 2.5 s, so a pod that stops at once is sure to have some open. */
@@ -32,7 +32,7 @@ async function resultOf(site: Site, kind: string, flags = '') {
   return { status, gone: gone.sort(), rules: result.causes.map((cause: any) => cause.rule), ...result };
 }
 
-test.concurrent('exits 0 on our app, whose pods it replaces', () =>
+test.concurrent('drill exits 0 on our app, whose pods it replaces', () =>
   withSite(async (site) => {
     const { pods } = await launch(site, 'Drain.auto()', WISH);
     const result = await resultOf(site, 'deployment');
@@ -42,7 +42,7 @@ test.concurrent('exits 0 on our app, whose pods it replaces', () =>
   }),
 );
 
-test.concurrent('exits 1 on a naive app, and names the missing delay', () =>
+test.concurrent('drill exits 1 on a naive app, and names the missing delay', () =>
   withSite(async (site) => {
     const { pods } = await launch(site, 'Naive', WISH);
     const { status, stdout } = await drill(site, 'deployment');
@@ -53,7 +53,7 @@ test.concurrent('exits 1 on a naive app, and names the missing delay', () =>
   }),
 );
 
-test.concurrent('exits 2 on a dead URL and on a paused Deployment, and restarts nothing', () =>
+test.concurrent('drill exits 2 on a dead URL and on a paused Deployment, and restarts nothing', () =>
   withSite(async (site) => {
     const { pods } = await launch(site, 'Naive', { ...WISH, replicas: 1 });
     const dead = await drill(site, 'deployment', { port: 1 });
@@ -78,7 +78,7 @@ async function launchAs(site: Site, kind: string, spec: object): Promise<string[
   return site.reachable(site.viaTraefik());
 }
 
-test.concurrent('scales a StatefulSet down, and back', () =>
+test.concurrent('drill scales a StatefulSet down, and back', () =>
   withSite(async (site) => {
     await launchAs(site, 'StatefulSet', { replicas: 2, serviceName: NAME });
     const result = await resultOf(site, 'statefulset', '--action scale-down');
@@ -87,7 +87,7 @@ test.concurrent('scales a StatefulSet down, and back', () =>
   }),
 );
 
-test.concurrent("evicts a DaemonSet's pod", () =>
+test.concurrent("drill evicts a DaemonSet's pod", () =>
   withSite(async (site) => {
     const pods = await launchAs(site, 'DaemonSet', {});
     expect(await resultOf(site, 'daemonset', '--action evict')).toMatchObject({ status: 1, gone: pods });

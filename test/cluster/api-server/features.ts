@@ -3,13 +3,10 @@
 import { Chart, Size } from 'cdk8s';
 import { AppProtocol, Auth, type Balancer, Entrance, GitOpsApp, PlainHttp, ServiceRoute, WebApp } from 'evenkeel';
 import { Stickiness, type WebAppProps } from 'evenkeel';
-import { BALANCERS, certificatesOf, VARIANTS } from '../support/balancers';
-import { BASICS } from '../support/synth';
-import { parse, useAdmission } from './harness/admission';
-import { installCrds } from './harness/crds';
-
-const admission = useAdmission();
-beforeAll(() => installCrds(admission.cluster, 'envoy-gateway-policies'));
+import { BALANCERS, certificatesOf, VARIANTS } from '../../support/balancers';
+import { BASICS } from '../../support/synth';
+import { parse } from '../harness/admission';
+import { admission } from './cluster';
 
 const hosts = ['shop.example.com'];
 const allowCidrs = ['203.0.113.0/24', '198.51.100.7/32', '192.0.2.0/25', '10.0.0.0/8'];

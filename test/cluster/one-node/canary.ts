@@ -1,15 +1,15 @@
 // Releases by the steps of docs/canary.md. Traefik deals new clients out in turn, so a share hardly varies; and even at
 // random, 15% and 25% of 1,000 would be four standard deviations from 20%.
 import type { Canary } from 'evenkeel';
-import { until } from './harness';
-import { parse } from './harness/admission';
-import { APP_IMAGE } from './harness/app-image';
-import { type Load, runClient } from './harness/clients';
-import { record, recordLoad } from './harness/measurements';
-import { NAME, type Site, useSites } from './harness/site';
-import { manifests, type Wish } from './setups';
+import { until } from '../harness';
+import { parse } from '../harness/admission';
+import { APP_IMAGE } from '../harness/app-image';
+import { type Load, runClient } from '../harness/clients';
+import { record, recordLoad } from '../harness/measurements';
+import { NAME, type Site } from '../harness/site';
+import { manifests, type Wish } from '../setups';
+import { withSite } from './cluster';
 
-const withSite = useSites();
 const PROXIES = ['TraefikIngress', 'TraefikGateway', 'NginxIngress'] as const;
 const [SETUP, REQUESTS, VISITORS] = ['Drain.auto()', 5000, 1000] as const;
 const CANARY = `${NAME}-canary`;

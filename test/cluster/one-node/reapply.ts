@@ -1,7 +1,6 @@
-import { useSites, NAME, type Site } from './harness/site';
-import { manifests, type Wish } from './setups';
-
-const withSite = useSites();
+import { NAME, type Site } from '../harness/site';
+import { manifests, type Wish } from '../setups';
+import { withSite } from './cluster';
 
 const WISHES: Wish[] = [
   { route: 'ServiceLoadBalancer', replicas: 2 },

@@ -13,14 +13,13 @@ import {
   TraefikIngress,
   WebApp,
 } from 'evenkeel';
-import { selfSigned } from '../drain/certificate';
-import { APP_IMAGE, MODULES } from './harness/app-image';
-import { NODE_IP, succeeded } from './harness/cluster';
-import { type Site, useSites } from './harness/site';
-import { TRAEFIK_PORTS } from './harness/traefik';
-import { until } from './harness/until';
-
-const withSite = useSites();
+import { selfSigned } from '../../drain/certificate';
+import { APP_IMAGE, MODULES } from '../harness/app-image';
+import { NODE_IP, succeeded } from '../harness/cluster';
+import type { Site } from '../harness/site';
+import { TRAEFIK_PORTS } from '../harness/traefik';
+import { until } from '../harness/until';
+import { withSite } from './cluster';
 
 /** Answers with the path that it got, and echoes on an upgraded connection. */
 const ECHO = `
@@ -57,7 +56,13 @@ beforeAll(() => void withSite.cluster.daemon([process.execPath, '-e', LOGIN_SERV
 
 async function ask({ cluster }: Site, questions: Record<string, object>): Promise<Record<string, any>> {
   const settings = JSON.stringify({ target: {}, address: NODE_IP, ports: TRAEFIK_PORTS, questions });
-  const client = ['env', `NODE_PATH=${MODULES}`, process.execPath, join(__dirname, 'clients', 'ask.js'), settings];
+  const client = [
+    'env',
+    `NODE_PATH=${MODULES}`,
+    process.execPath,
+    join(__dirname, '..', 'clients', 'ask.js'),
+    settings,
+  ];
   return JSON.parse(succeeded('the client ask', await cluster.run(client)));
 }
 

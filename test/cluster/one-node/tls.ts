@@ -1,10 +1,10 @@
-import { selfSigned } from '../drain/certificate';
-import { runClient, type Answer, type Target } from './harness/clients';
-import { type Site, useSites } from './harness/site';
-import { until } from './harness/until';
-import { launch, manifests, type Wish } from './setups';
+import { selfSigned } from '../../drain/certificate';
+import { runClient, type Answer, type Target } from '../harness/clients';
+import type { Site } from '../harness/site';
+import { until } from '../harness/until';
+import { launch, manifests, type Wish } from '../setups';
+import { withSite } from './cluster';
 
-const withSite = useSites();
 const PATH = '/cart?item=1';
 
 /** Stores a new certificate for the site's host as the Secret `tls`, and returns it. */

@@ -1,9 +1,9 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { GitOpsApp } from 'evenkeel';
-import { AWKWARD_STRINGS } from '../support/awkward-strings';
-import { useCluster } from './harness';
+import { AWKWARD_STRINGS } from '../../support/awkward-strings';
+import { admission } from './cluster';
 
-const cluster = useCluster({ apiOnly: true });
+const { cluster } = admission;
 
 test("every awkward string survives kubectl's YAML parser and the API server", async () => {
   const data = Object.fromEntries(AWKWARD_STRINGS.map((text, i) => [`key-${i}`, text]));

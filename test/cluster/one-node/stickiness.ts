@@ -1,9 +1,8 @@
-import { runClient } from './harness/clients';
-import { record, type Setup } from './harness/measurements';
-import { useSites } from './harness/site';
-import { launch, type Wish } from './setups';
+import { runClient } from '../harness/clients';
+import { record, type Setup } from '../harness/measurements';
+import { launch, type Wish } from '../setups';
+import { withSite } from './cluster';
 
-const withSite = useSites();
 const PROXIES = ['TraefikIngress', 'TraefikGateway', 'NginxIngress'] as const;
 const CLIENTS = 50;
 

@@ -1,0 +1,3 @@
+import { useAdmission } from '../harness/admission';
+
+export const admission = useAdmission();

@@ -1,0 +1,3 @@
+import { useSites } from '../harness/site';
+
+export const withSite = useSites();

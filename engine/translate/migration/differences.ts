@@ -1,7 +1,7 @@
 import { unique } from '../../model/collections';
 import { PlainHttp } from '../../model/intent';
 import { quote } from '../../model/text';
-import { plainHttpOf } from './hosts';
+import { gainedByPrefix, plainHttpOf } from './hosts';
 import type { Leg } from './leg';
 import type { Move } from './move';
 import { takenBeyondPrefix } from './obstacles';
@@ -83,9 +83,11 @@ function timeouts({ service, oldTimeout, newTimeout, longestRequest }: Leg): Par
 }
 
 function matches({ routes, features, service, isApp }: Leg): Partial<Differences> {
-  const changed = routes.flatMap(({ route: { match, hops }, features: old }) => {
+  const changed = routes.flatMap(({ route, features: old }) => {
+    const { match, hops } = route;
     const path = match.path ?? '/';
     const lost = takenBeyondPrefix(match).map(quote);
+    const gained = /.\/$/.test(path) && match.pathType === 'starts-with' ? path.slice(0, -1) : gainedByPrefix(route);
     const how = match.ignoresCase ? 'was a regex that ignored case' : 'matched by character';
     const isSticky = (hops[0].affinity.value?.kind ?? 'none') !== 'none';
     const lesser = (['maxBodySize', 'responseHeaders'] as const).filter((key) => old[key]?.at && !features[key]);
@@ -93,9 +95,7 @@ function matches({ routes, features, service, isApp }: Leg): Partial<Differences
       ...(lost.length
         ? [`${quote(path)} ${how}, and is now a case-sensitive path: it no longer takes ${lost.join(' or ')}.`]
         : []),
-      ...(/.\/$/.test(path) && match.pathType === 'starts-with'
-        ? [`${quote(path)} now takes ${quote(path.slice(0, -1))} too, with no redirect.`]
-        : []),
+      ...(gained ? [`${quote(path)} now takes ${quote(gained)} too, with no redirect.`] : []),
       ...(isSticky && isApp ? [`Each client of Service/${service} gets a new cookie, and may change pods once.`] : []),
       ...(isSticky && !isApp
         ? [`Clients of Service/${service} no longer stay on one pod: only a WebApp has stickiness.`]

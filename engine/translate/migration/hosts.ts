@@ -43,6 +43,17 @@ export function hostsOfRoute({ entry, hosts }: Route): readonly string[] {
   return hosts.length ? hosts : [ANY_HOST];
 }
 
+/** A route's path as `paths` takes it. A cloud balancer spells a prefix as a pattern that ends in `/*`. */
+export function prefixOf({ match: { path = '/', pathType }, pathSyntax }: Route): string {
+  return pathSyntax === 'own' && pathType === 'own' && path.endsWith('/*') ? path.slice(0, -2) || '/' : path;
+}
+
+/** The path that a route's prefix takes and its pattern did not: `/api` for `/api/*`. */
+export function gainedByPrefix(route: Route): string | undefined {
+  const prefix = prefixOf(route);
+  return prefix === '/' || prefix === route.match.path ? undefined : prefix;
+}
+
 /** The listeners of the route that it leads to say as much. */
 export function onlyLeadsToHttps({ features }: Route): boolean {
   const { scheme, host, path } = features.redirect?.value ?? {};

@@ -6,7 +6,7 @@ import { pathsOfRoute } from '../../model/route';
 import type { StickinessIntent } from '../../model/stickiness';
 import { usesWebSockets } from '../../model/web-sockets';
 import { featuresOfRoute, type ReadFeatures } from '../features';
-import type { OldRoute } from './hosts';
+import { type OldRoute, prefixOf } from './hosts';
 
 /** The paths of one host that lead to one Service port in one way, as the new balancer is to have them. */
 export interface Leg {
@@ -43,7 +43,7 @@ export function legOf({ settings }: Cluster, routes: readonly OldRoute[], isApp:
   return {
     ...{ routes, isApp, speaksTls, namespace: route.entry.namespace, service: backend.name },
     port: backend.servicePort?.get('port').number ?? Number(backend.port),
-    paths: unique(routes.map((each) => each.route.match.path ?? '/')),
+    paths: unique(routes.map((each) => prefixOf(each.route))),
     features: featuresOfRoute(route),
     protocol: (passesBytes ? portProtocol(backend).value : protocol.value) ?? AppProtocol.HTTP,
     stickiness: { kind, cookieName: cookie?.name, ttlSeconds: cookie?.ttlSeconds },

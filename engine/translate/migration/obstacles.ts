@@ -2,9 +2,9 @@ import type { Cluster } from '../../model/cluster';
 import { groupBy, unique } from '../../model/collections';
 import { gatewayClassOf } from '../../model/gateway-parents';
 import { ingressClassOf } from '../../model/ingress-routes';
-import type { Match } from '../../model/route';
+import type { Match, Route } from '../../model/route';
 import { listOf, quote } from '../../model/text';
-import type { OldHost, OldRoute } from './hosts';
+import { gainedByPrefix, type OldHost, type OldRoute, prefixOf } from './hosts';
 import { fieldLabel, mayGuard, unreadOn } from './unread';
 
 /** Why no balancer could be given a host as it is, each as a sentence. */
@@ -14,6 +14,7 @@ export function obstaclesOf(cluster: Cluster, host: OldHost): string[] {
     ...host.routes.flatMap((old) => [...accessObstacles(cluster, old), ...routingObstacles(old)]),
     ...host.routes.flatMap((old) => privacyOf(cluster, old) ?? []),
     ...bypasses(host),
+    ...openings(host),
     ...(balancers.length > 1 ? [`${listOf(balancers, 'and')} all serve it. Import the routes of one at a time.`] : []),
   ]);
 }
@@ -49,13 +50,14 @@ function accessObstacles(cluster: Cluster, { route, features, unasked }: OldRout
   ];
 }
 
-function routingObstacles({ route: { entry, match, hops }, features: { rewrite, redirect } }: OldRoute): string[] {
+function routingObstacles({ route, features: { rewrite, redirect } }: OldRoute): string[] {
+  const { entry, match, hops } = route;
   const where = `${quote(match.path ?? '/')} of ${entry.label}`;
   const [hop] = hops;
   if (redirect || !hop) return [`The balancer itself answers ${where}, and no prop states that.`];
   const { backend } = hop;
   const faults: [unknown, string][] = [
-    [isPattern(match), 'is a pattern, and paths takes prefixes'],
+    [isPattern(route), 'is a pattern, and paths takes prefixes'],
     [match.conditions.length, `goes by a ${match.conditions[0]?.on}, which no prop states`],
     [hops.length > 1, 'is split between several Services. Finish that rollout first'],
     [rewrite && rewrite.value?.kind !== 'prefix', 'is rewritten by more than its prefix, which no prop states'],
@@ -69,8 +71,9 @@ function routingObstacles({ route: { entry, match, hops }, features: { rewrite, 
   return faults.flatMap(([applies, fault]) => (applies ? [`${where} ${fault}.`] : []));
 }
 
-function isPattern({ pathType, path = '/' }: Match): boolean {
-  return pathType === 'regex' || (pathType === 'own' && /[*?]/.test(path));
+function isPattern(route: Route): boolean {
+  const { pathType } = route.match;
+  return pathType === 'regex' || (pathType === 'own' && /[*?]/.test(prefixOf(route)));
 }
 
 /** A request that a match takes, and that the same path as a plain prefix would not. */
@@ -82,16 +85,31 @@ export function takenBeyondPrefix({ path = '/', pathType, ignoresCase }: Match):
   ];
 }
 
+function guardOf({ features: { allowCidrs, auth = [] } }: OldRoute): string {
+  return [allowCidrs, ...auth].flatMap((each) => (each ? JSON.stringify(each.value) : [])).join();
+}
+
+/** What a prefix takes beyond its pattern may be guarded by a shorter path now. */
+function openings({ routes }: OldHost): string[] {
+  const guarded = routes.filter(guardOf);
+  return routes.flatMap((old) => {
+    const gained = gainedByPrefix(old.route);
+    const guard =
+      gained && guarded.find((each) => gained.startsWith(prefixOf(each.route)) && guardOf(each) !== guardOf(old));
+    return guard
+      ? `${guard.route.entry.label} guards ${quote(gained)}, which a prefix for ${quote(old.route.match.path)} would take.`
+      : [];
+  });
+}
+
 /** What a guarded path no longer takes falls to a shorter one, which may lead to the same pods with no such guard. */
 function bypasses({ routes }: OldHost): string[] {
-  const guardOf = ({ features: { allowCidrs, auth = [] } }: OldRoute): string =>
-    [allowCidrs, ...auth].flatMap((each) => (each ? JSON.stringify(each.value) : [])).join();
   const byService = groupBy(routes, ({ route }) => route.hops.at(0)?.backend.name);
   return routes.filter(guardOf).flatMap((guarded) => {
     const { match, hops, entry } = guarded.route;
     const [missed] = takenBeyondPrefix(match);
     const isWayRound = (other: OldRoute): boolean =>
-      guardOf(other) !== guardOf(guarded) && (match.path ?? '/').startsWith(other.route.match.path ?? '/');
+      guardOf(other) !== guardOf(guarded) && (match.path ?? '/').startsWith(prefixOf(other.route));
     if (!missed || !byService.get(hops.at(0)?.backend.name)?.some(isWayRound)) return [];
     return `${entry.label} guards ${quote(missed)} too. A prefix would not, and a shorter path leads to the same Service.`;
   });

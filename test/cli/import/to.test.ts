@@ -210,6 +210,38 @@ test.each<[string, object[], string?]>([
   );
 });
 
+describe("a cloud balancer's pattern", () => {
+  const onAlb = (name: string, path: string, settings = {}) => {
+    const annotations = { 'alb.ingress.kubernetes.io/scheme': 'internet-facing', ...settings };
+    const more = { host: 'web.example.com', path, pathType: 'ImplementationSpecific', className: 'alb' };
+    const made: any = ingress(name, annotations, more);
+    return [...workload(name), { ...made, spec: { ...made.spec, tls: undefined } }];
+  };
+
+  test('that ends in /* moves as a prefix, and the report names what it gains', async () => {
+    const { code, stdout, commits } = await moved([...onAlb('api', '/api/*'), ...onAlb('web', '/*')]);
+    const rules = ofKind(commits[2], 'HTTPRoute').flatMap(({ spec }) => spec.rules);
+    expect(rules.map(({ matches, backendRefs }) => [matches[0].path, backendRefs[0].name])).toEqual([
+      [{ type: 'PathPrefix', value: '/api' }, 'api'],
+      [{ type: 'PathPrefix', value: '/' }, 'web'],
+    ]);
+    expect([code, stdout.match(/"\S+" now takes "\S+"/g)]).toEqual([0, ['"/api/*" now takes "/api"']]);
+  });
+
+  test.each([
+    ['with another wildcard', onAlb('api', '/*/api/*'), 'is a pattern'],
+    [
+      'whose prefix would take a guarded path',
+      [...onAlb('api', '/api/*'), ...onAlb('web', '/*', { 'alb.ingress.kubernetes.io/inbound-cidrs': '192.0.2.0/24' })],
+      'Ingress/web guards "/api"',
+    ],
+  ])('%s is left off', async (_, objects, reason) => {
+    const cwd = folderWith({ 'live.yaml': objects.map((each) => JSON.stringify(each)).join('\n---\n') });
+    const call = ['import', 'live.yaml', '--out', 'out', '--to', 'TraefikGateway', '--dependency', 'x'];
+    expect(await evenkeel(call, { cwd })).toMatchObject({ code: 1, stdout: expect.stringContaining(reason) });
+  });
+});
+
 test.each(['TraefikGateway', 'TraefikIngress'])('an exact path stays exact on %s', async (to) => {
   const exact = { path: '/status', pathType: 'Exact' };
   const { code, commits } = await moved(

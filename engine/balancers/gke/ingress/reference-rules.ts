@@ -103,7 +103,8 @@ function missingProblem({ index, owners, settings }: Cluster, { kind, at, ingres
 const configMissing: Rule = {
   id: 'gke-config-missing',
   severity: Severity.ERROR,
-  summary: 'An annotation names a BackendConfig, FrontendConfig or ManagedCertificate that does not exist.',
+  summary:
+    'An annotation names a BackendConfig, FrontendConfig or ManagedCertificate that does not exist, or a tls entry names no Secret.',
   explanation:
     'Each must be in the namespace of the object that names it. A missing BackendConfig stops the whole Ingress from ' +
     'syncing; the other two are left out with only an event to show it.',

@@ -7,6 +7,7 @@ import { Drain, GitOpsApp, TraefikIngress, WebApp } from 'evenkeel';
 import { listFiles } from '../constructs/output/folder';
 import { generatedPages } from '../scripts/docs/pages';
 import { evenkeel, folderWith } from './cli/support';
+import { BALANCERS } from './support/balancers';
 
 const ROOT = join(__dirname, '..');
 const pages = ['README.md', ...listFiles(join(ROOT, 'docs'), 'docs/')].map((name) => ({
@@ -46,6 +47,11 @@ test('every relative link leads to a file, and to a heading that it has', () => 
   expect(links.length).toBeGreaterThan(20);
   expect(links.filter(({ to }) => !existsSync(join(ROOT, to)))).toEqual([]);
   expect(links.filter(({ to, anchor }) => anchor && !anchorsOf(to).includes(anchor))).toEqual([]);
+});
+
+test.each(BALANCERS)('the table of evidence links $name to a page', ({ name }) => {
+  const linked = textOf('docs/balancers.md').split('## Evidence')[1].match(/\[.*?\](?=\(balancers\/)/g)!;
+  expect(linked.join()).toContain(`\`${name}\``);
 });
 
 test('every page can be reached from the README', () => {

@@ -4,7 +4,7 @@ import { AppProtocol, Auth, type Balancer, Drain, Entrance, PlainHttp, Stickines
 import type { Canary, WebAppProps } from 'evenkeel';
 import { featuresOfRoute } from '../../engine/translate/features';
 import { intentsOf } from '../../engine/translate/intents';
-import { BALANCERS, certificatesOf, VARIANTS } from '../support/balancers';
+import { BALANCERS, certificatesOf, KEEPS_VERSION, VARIANTS } from '../support/balancers';
 import { diff, validate } from '../support/engine';
 import { manifestsOf } from '../support/manifests';
 import { BASICS, newChart, outputOf } from '../support/synth';
@@ -112,19 +112,14 @@ function expectReadBack(plain: any[], objects: any[], { weight, header, sticky }
   for (const old of plain) expect(find(old)).toEqual(routing.includes(old.kind) ? expect.anything() : old);
 }
 
-/** For those that have weights, whether they also keep a sticky client on its version. */
-const STICKY: Record<string, boolean | undefined> = {
-  ...{ AwsAlb: true, AwsAlbGateway: true, NginxIngress: true, TraefikIngress: true, TraefikGateway: true },
-  ...{ EnvoyGateway: false, IstioGateway: false, GkeGateway: false, GenericGateway: false },
-};
 const cases = [...BALANCERS.map((balancer) => [balancer.name, balancer] as const), ...Object.entries(VARIANTS)];
-const hasWeights = (name: string, balancer: Balancer) => balancer.name in STICKY && !name.endsWith('classic');
+const hasWeights = (name: string, balancer: Balancer) => balancer.name in KEEPS_VERSION && !name.endsWith('classic');
 const weighted = cases.filter(([name, balancer]) => hasWeights(name, balancer));
 
 test.each(cases)('%s writes a canary, or refuses it and names a balancer that can', (name, balancer) => {
   for (const sticky of [false, true]) {
     const result = write(balancer, { ...PLAIN, sticky }, { image: IMAGE, weight: 20 });
-    if (hasWeights(name, balancer) && (!sticky || STICKY[balancer.name])) expect(result).toBeInstanceOf(Array);
+    if (hasWeights(name, balancer) && (!sticky || KEEPS_VERSION[balancer.name])) expect(result).toBeInstanceOf(Array);
     else expect(result).toMatch(/^shop\/web: canary: .*\. Use .*(TraefikGateway|GLOBAL_EXTERNAL)/);
   }
 });
@@ -134,11 +129,11 @@ test.each(weighted)(
   (name, balancer) => {
     const isVariant = name !== balancer.name;
     const alone = Object.keys(EXTRAS).map((extra): Intent => {
-      return { ...PLAIN, extras: [extra], sticky: !!STICKY[balancer.name], plainHttp: PlainHttp.REDIRECT };
+      return { ...PLAIN, extras: [extra], sticky: !!KEEPS_VERSION[balancer.name], plainHttp: PlainHttp.REDIRECT };
     });
     let written = 0;
     const law = fc.property(intents, (drawn) => {
-      const intent = { ...drawn, sticky: drawn.sticky && !!STICKY[balancer.name] };
+      const intent = { ...drawn, sticky: drawn.sticky && !!KEEPS_VERSION[balancer.name] };
       const plain = write(balancer, intent);
       if (typeof plain === 'string') return;
       const objects = write(balancer, intent, { image: IMAGE, weight: intent.weight, header: intent.header });
@@ -153,7 +148,7 @@ test.each(weighted)(
 );
 
 describe.each(weighted.filter(([name, balancer]) => name === balancer.name))('the steps on %s', (name, balancer) => {
-  const sticky = !!STICKY[name];
+  const sticky = !!KEEPS_VERSION[name];
   const plainHttp = PlainHttp.REDIRECT;
   test.each<[string, Intent]>([
     ['alone', { ...PLAIN, sticky, plainHttp, extras: ['networkPolicy'] }],
@@ -163,9 +158,7 @@ describe.each(weighted.filter(([name, balancer]) => name === balancer.name))('th
       {
         ...PLAIN,
         plainHttp,
-        extras: ['GkeGateway', 'IstioGateway', 'GenericGateway'].includes(name)
-          ? ['rewrite']
-          : ['rewrite', 'allowCidrs'],
+        extras: balancer._writer.abilities?.allowCidrs === true ? ['rewrite', 'allowCidrs'] : ['rewrite'],
       },
     ],
   ])('%s give no warning, unlike a start at 50%%', (_, intent) => {

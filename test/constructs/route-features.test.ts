@@ -14,7 +14,7 @@ import {
   TraefikGateway,
   WebApp,
 } from 'evenkeel';
-import { BALANCERS } from '../support/balancers';
+import { BALANCERS, REQUIRED_PROPS } from '../support/balancers';
 import { BASICS, outputOf } from '../support/synth';
 import { standardGateway } from '../support/standard-gateway';
 
@@ -203,7 +203,7 @@ describe.each(BALANCERS.map((each) => [each.name, each.constructor as any, each.
   'the annotations of %s',
   (name, Kind, perService) => {
     const write = (annotations: object) => {
-      const balancer = new Kind({ annotations, ...(name === 'GenericGateway' && { gatewayClassName: 'cilium' }) });
+      const balancer = new Kind({ annotations, ...(REQUIRED_PROPS as Record<string, object>)[name] });
       const web = new WebApp(new Chart(new GitOpsApp(), 'shop'), 'web', { ...BASICS, hosts, balancer });
       const objects = perService ? [web.service] : web.balancerObjects;
       return objects.map((object) => object.toJson().metadata.annotations ?? {});

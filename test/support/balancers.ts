@@ -23,6 +23,9 @@ import {
 } from 'evenkeel';
 import { ARN, BASICS, newChart } from './synth';
 
+/** The props that a balancer cannot be made without. */
+export const REQUIRED_PROPS = { GenericGateway: { gatewayClassName: 'cilium' } };
+
 export const BALANCERS = [
   new GkeIngress(),
   new GkeGateway(),
@@ -37,8 +40,17 @@ export const BALANCERS = [
   new ServiceLoadBalancer(),
   new AwsAlbGateway(),
   new AzureAppGateway(),
-  new GenericGateway({ gatewayClassName: 'cilium' }),
+  new GenericGateway(REQUIRED_PROPS.GenericGateway),
 ];
+
+/** For those that have weights, whether they also keep a sticky client on its version. */
+export const KEEPS_VERSION: Record<string, boolean | undefined> = {
+  ...{ AwsAlb: true, AwsAlbGateway: true, NginxIngress: true, TraefikIngress: true, TraefikGateway: true },
+  ...{ EnvoyGateway: false, IstioGateway: false, GkeGateway: false, GenericGateway: false },
+};
+
+/** Those that check the health of pods themselves. The others go by readiness. */
+export const CHECKING = { AwsAlb, AwsAlbGateway, AwsNlb, AzureAppGateway, GkeGateway, GkeIngress };
 
 /** The same balancers with the props that change what they write. */
 export const VARIANTS = {

@@ -58,6 +58,8 @@ function cases(balancer: Balancer): Build[] {
       return app(team, name, { entrance: entrance(chart, name, { namespaces: ['team'] }) });
     },
     (chart, name) => new ServiceRoute(chart, name, { entrance: entrance(chart, name), service: 'grafana', port: 3000 }),
+    // A balancer with no feature at all still writes this.
+    (chart, name) => app(chart, name, { balancer, hosts }),
   ];
 }
 

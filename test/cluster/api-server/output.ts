@@ -3,12 +3,12 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Chart } from 'cdk8s';
-import * as evenkeel from 'evenkeel';
+import { type Balancer, Drain, GitOpsApp, PlainHttp, Stickiness, WebApp, type WebAppProps } from 'evenkeel';
+import { BALANCERS, certificatesOf, VARIANTS } from '../../support/balancers';
 import { grownProject, STARTERS } from '../../support/init-project';
 import { parse } from '../harness/admission';
 import { admission } from './cluster';
 
-const { Certificate, Drain, GitOpsApp, PlainHttp, Stickiness, WebApp } = evenkeel;
 const DIST = join(__dirname, '..', '..', '..', 'dist');
 
 const files = readdirSync(DIST, { recursive: true, encoding: 'utf8' }).filter((path) => /\.ya?ml$/.test(path));
@@ -22,31 +22,11 @@ test.each(folders)('dist/%s passes strict validation, and its pods are admitted 
   expect(await admission.ofPods(objects)).toBe('');
 });
 
-const acm = Certificate.fromAcm('arn:aws:acm:us-east-1:111122223333:certificate/0a1b2c3d-1111-2222-3333-444455556666');
-const secrets = [Certificate.fromSecret('tls'), Certificate.fromCertManager({ issuer: 'letsencrypt' })];
-const google = [...secrets, Certificate.fromGooglePreShared('shop')];
+type Props = Partial<WebAppProps>;
 
-const CERTIFICATES = {
-  GkeIngress: [...google, Certificate.googleManaged()],
-  GkeGateway: [...google, Certificate.fromGoogleCertificateMap('shop')],
-  AwsClassicElb: [acm],
-  AwsNlb: [acm],
-  AwsAlb: [acm],
-  AwsAlbGateway: [acm],
-  AzureAppGateway: secrets,
-  GenericGateway: secrets,
-  TraefikIngress: secrets,
-  TraefikGateway: secrets,
-  EnvoyGateway: secrets,
-  IstioGateway: secrets,
-  NginxIngress: secrets,
-  ServiceLoadBalancer: [],
-};
-type BalancerName = keyof typeof CERTIFICATES;
-type Props = Partial<evenkeel.WebAppProps>;
-
-function intents(balancer: BalancerName): Props[] {
-  const [certificate] = CERTIFICATES[balancer];
+function intents(balancer: Balancer): Props[] {
+  const certificates = certificatesOf(balancer);
+  const [certificate] = certificates;
   return [
     {},
     { webSockets: true, drain: Drain.inApp() },
@@ -54,24 +34,19 @@ function intents(balancer: BalancerName): Props[] {
     { stickiness: Stickiness.cookie(), webSockets: true, certificate },
     { stickiness: Stickiness.cookie(), kubernetesVersion: '1.37' },
     { stickiness: Stickiness.clientIp() },
-    ...(balancer === 'AwsAlb' || balancer === 'AwsNlb'
-      ? [{ balancer: new evenkeel[balancer]({ autoMode: true }) }]
-      : []),
     { autoscaling: { maxReplicas: 5 }, networkPolicy: true, extraPorts: { metrics: 9090 } },
     { certificate, tlsPort: 8443, plainHttp: PlainHttp.SERVE },
     { certificate, plainHttp: PlainHttp.REDIRECT },
     { certificate, plainHttp: PlainHttp.OFF },
-    ...CERTIFICATES[balancer].map((each) => ({ certificate: each, plainHttp: PlainHttp.SERVE })),
+    ...certificates.map((each) => ({ certificate: each, plainHttp: PlainHttp.SERVE })),
   ];
 }
 
-function synth(balancer: BalancerName, name: string, props: Props): any[] {
+function synth(balancer: Balancer, name: string, props: Props): any[] {
   const app = new GitOpsApp();
   const common = { image: 'registry.example.com/shop:1.0.0', port: 8080, hosts: ['shop.example.com'] };
   const chart = new Chart(app, 'shop', { namespace: 'shop' });
-  const made =
-    balancer === 'GenericGateway' ? new evenkeel[balancer]({ gatewayClassName: 'cilium' }) : new evenkeel[balancer]();
-  new WebApp(chart, name, { ...common, balancer: made, kubernetesVersion: '1.34', ...props });
+  new WebApp(chart, name, { ...common, balancer, kubernetesVersion: '1.34', ...props });
   return parse(app.synthYaml());
 }
 
@@ -85,14 +60,20 @@ function unlessRefused(write: () => any[]): any[][] {
   }
 }
 
-test.each(Object.keys(CERTIFICATES) as BalancerName[])('the API server accepts the output of %s', async (balancer) => {
-  const outputs = intents(balancer).flatMap((props, index) =>
-    unlessRefused(() => synth(balancer, `app-${index}`, props)),
-  );
-  expect(outputs.length).toBeGreaterThanOrEqual(4);
-  expect(await admission.ofObjects(outputs.flat())).toBe('');
-  expect(await admission.ofPods(outputs.flat())).toBe('');
-});
+const BY_NAME = Object.fromEntries(BALANCERS.map((each) => [each.name, each]));
+const AUTO_MODE = Object.entries(VARIANTS).filter(([name]) => name.endsWith('Auto Mode'));
+
+test.each([...Object.entries(BY_NAME), ...AUTO_MODE])(
+  'the API server accepts the output of %s',
+  async (_, balancer) => {
+    const outputs = intents(balancer).flatMap((props, index) =>
+      unlessRefused(() => synth(balancer, `app-${index}`, props)),
+    );
+    expect(outputs.length).toBeGreaterThanOrEqual(4);
+    expect(await admission.ofObjects(outputs.flat())).toBe('');
+    expect(await admission.ofPods(outputs.flat())).toBe('');
+  },
+);
 
 test.each([
   ['Deployment', 'GkeIngress'],
@@ -100,13 +81,13 @@ test.each([
   ['TargetGroupConfiguration', 'AwsAlbGateway'],
   ['HTTPRoute', 'TraefikGateway'],
 ] as const)('control: a misspelled field in a %s is refused', async (kind, balancer) => {
-  const objects = synth(balancer, 'shop', {});
+  const objects = synth(BY_NAME[balancer], 'shop', {});
   objects.find((object) => object.kind === kind).spec.timeoutSecs = 30;
   expect(await admission.ofObjects(objects)).toContain('timeoutSecs');
 });
 
 test('control: a pod that runs as root is not admitted', async () => {
-  const objects = synth('TraefikIngress', 'shop', {});
+  const objects = synth(BY_NAME.TraefikIngress, 'shop', {});
   const [container] = objects.find(({ kind }) => kind === 'Deployment').spec.template.spec.containers;
   container.securityContext = { ...container.securityContext, runAsUser: 0 };
   expect(await admission.ofObjects(objects)).toBe('');

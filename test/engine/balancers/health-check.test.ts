@@ -1,15 +1,9 @@
 import {
-  AwsAlb,
-  AwsAlbGateway,
-  AwsNlb,
-  AzureAppGateway,
   Certificate,
-  GkeGateway,
-  GkeIngress,
   PlainHttp,
   type WebAppProps,
 } from 'evenkeel';
-import { BALANCERS } from '../../support/balancers';
+import { BALANCERS, CHECKING } from '../../support/balancers';
 import { validate } from '../../support/engine';
 import { clusterOf, manifestsOf } from '../../support/manifests';
 import { ARN, webApp } from '../../support/synth';
@@ -24,7 +18,6 @@ const PROBES = {
   grpc: { grpc: { port: 9000, service: 'cart' } },
   exec: { exec: { command: ['true'] } },
 };
-const CHECKING = { AwsAlb, AwsAlbGateway, AwsNlb, AzureAppGateway, GkeGateway, GkeIngress };
 
 const problems = (objects: object[]) =>
   validate(manifestsOf(objects)).findings.filter(({ severity }) => severity !== 'info');

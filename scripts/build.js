@@ -15,6 +15,7 @@ function installBundler() {
   node(process.env.npm_execpath, 'install', '--global=false', '--prefix=scripts', '--no-save', ...wanted);
 }
 
+// The declarations are written unchecked, to shorten an install from git; `npm run typecheck` checks.
 rmSync('lib', { recursive: true, force: true });
 if (process.env.npm_config_global === 'true' && !existsSync('node_modules/typescript')) installBundler();
 else for (const project of ['tsconfig.build.json', 'drain']) node(require.resolve('typescript/bin/tsc'), '-p', project);

@@ -23,6 +23,8 @@ async function filesOf(entryPoints, outdir, options) {
     target: 'node20',
     packages: 'external',
     minifySyntax: true,
+    minifyWhitespace: true,
+    lineLimit: 500,
     plugins: [jsonAsText],
     write: false,
   };
@@ -35,8 +37,7 @@ exports.bundle = async (outdir) => {
   const library = await filesOf(['constructs/index.ts', 'cli/plugin.ts'], outdir);
   const commands = await filesOf(['cli/main.ts', ...COMMANDS.map((name) => `cli/${name}/command.ts`)], outdir, {
     external: COMMANDS.map((name) => `./${name}/command`),
-    minify: true,
-    lineLimit: 500,
+    minifyIdentifiers: true,
   });
   for (const { path, text } of [...library, ...commands]) {
     // A command that calls another does so from its own folder.

@@ -50,7 +50,9 @@ test('every relative link leads to a file, and to a heading that it has', () => 
 });
 
 test.each(BALANCERS)('the table of evidence links $name to a page', ({ name }) => {
-  const linked = textOf('docs/balancers.md').split('## Evidence')[1].match(/\[.*?\](?=\(balancers\/)/g)!;
+  const linked = textOf('docs/balancers.md')
+    .split('## Evidence')[1]
+    .match(/\[.*?\](?=\(balancers\/)/g)!;
   expect(linked.join()).toContain(`\`${name}\``);
 });
 

@@ -14,24 +14,24 @@ const UNFIT_FOR_BLOCK = /^\s|[^\S\n]$|\n\n$|[^\S\n]\n|(?![\n\t])[\p{Cc}\u2028\u2
 
 /** JSON data as YAML documents that read the same in Go and in JavaScript. */
 export function toYaml(documents: readonly object[]): string {
-  return documents.map((document) => block(document, '').slice(1)).join('\n---\n') + '\n';
+  return documents.map((document) => block(document, '', '')).join('\n---\n') + '\n';
 }
 
-/** A list or a map that is not empty, with a line break before each of its entries. */
-function block(value: object, indent: string): string {
-  const inner = `${indent}  `;
+/** A list or a map that is not empty. `lead` stands before its first entry, and a new line before each other. */
+function block(value: object, indent: string, lead: string): string {
+  const [inner, newLine] = [`${indent}  `, `\n${indent}`];
   let text = '';
   if (Array.isArray(value)) {
     for (const item of value) {
-      text += `\n${indent}- ${isBlock(item) ? block(item, inner).slice(inner.length + 1) : scalar(item, inner)}`;
+      text += `${text ? newLine : lead}- ${isBlock(item) ? block(item, inner, '') : scalar(item, inner)}`;
     }
     return text;
   }
   for (const key of Object.keys(value)) {
     const item = (value as Record<string, unknown>)[key];
-    if (item !== undefined) {
-      text += `\n${indent}${oneLine(key)}:${isBlock(item) ? block(item, inner) : ` ${scalar(item, inner)}`}`;
-    }
+    if (item === undefined) continue;
+    const rest = isBlock(item) ? block(item, inner, `\n${inner}`) : ` ${scalar(item, inner)}`;
+    text += `${text ? newLine : lead}${oneLine(key)}:${rest}`;
   }
   return text;
 }

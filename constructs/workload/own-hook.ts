@@ -45,7 +45,7 @@ export function stopOf(app: Container, plan: ShutdownPlan, ownGrace = USUAL_GRAC
     const [sleep, call] = [plan.preStop + ownGrace, callOf(own.httpGet, app, ownGrace)];
     return { sleep, helperHook: delayed(call, plan.preStop), grace: sleep + Math.max(afterSleep, ownGrace) };
   }
-  const { seconds } = effectOf(app, own);
+  const seconds = app.lifecycle?.preStop ? effectOf(app, own).seconds : 0;
   if (!command.length || onlySleeps(command)) {
     const sleep = Math.max(plan.preStop, Math.ceil(seconds));
     return { sleep, grace: sleep + Math.max(afterSleep, ownGrace - seconds) };

@@ -106,7 +106,13 @@ export class Field {
   }
 
   get path(): FieldPath {
-    return this.parent && this.way !== undefined ? this.parent.path.concat(this.way) : [];
+    const { parent, way } = this;
+    if (!parent || way === undefined) return [];
+    // The parent's path is new, and so free to extend.
+    const path = parent.path as (string | number)[];
+    if (typeof way !== 'object') path.push(way);
+    else for (const key of way) path.push(key);
+    return path;
   }
 
   /**

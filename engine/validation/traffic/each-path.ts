@@ -1,6 +1,6 @@
 import { meantTargets, type Target, targetPortOf } from '../../model/backend';
 import type { Cluster } from '../../model/cluster';
-import { memoize } from '../../model/collections';
+import { asList, memoize } from '../../model/collections';
 import { compareSeverity } from '../../model/finding';
 import type { Manifest } from '../../model/manifest';
 import { type Problem, type Rule, Severity } from '../../model/rule';
@@ -37,7 +37,7 @@ export function eachPath(
     )) {
       const problems = judge(path, cluster);
       if (!problems) continue;
-      for (const found of [problems].flat()) {
+      for (const found of asList(problems)) {
         const problem = found && asItMatters(found, path, concern);
         if (!problem || (topic && hasFaultyAnnotation(path, cluster, topic))) continue;
         const places = kept.get(problem.at.manifest) ?? new Map<string, Problem & { paths: TrafficPath[] }>();

@@ -1,8 +1,4 @@
-import {
-  Certificate,
-  PlainHttp,
-  type WebAppProps,
-} from 'evenkeel';
+import { Certificate, PlainHttp, type WebAppProps } from 'evenkeel';
 import { BALANCERS, CHECKING } from '../../support/balancers';
 import { validate } from '../../support/engine';
 import { clusterOf, manifestsOf } from '../../support/manifests';

@@ -1,5 +1,6 @@
 import { serviceType } from '../../../model/backend';
 import { type Cluster, errorUnlessInferred } from '../../../model/cluster';
+import { asList } from '../../../model/collections';
 import type { Field } from '../../../model/manifest';
 import { portNamesAndNumbers } from '../../../model/rests-on';
 import { type Problem, type Rule, Severity } from '../../../model/rule';
@@ -16,7 +17,7 @@ function eachPath(find: (path: TrafficPath, cluster: Cluster) => Problem | Probl
   return ({ cluster, report }) => {
     for (const path of cluster.pathsOf(GKE_INGRESS)) {
       const severity = errorUnlessInferred(path);
-      for (const problem of [find(path, cluster) ?? []].flat()) report({ severity, ...problem });
+      for (const problem of asList(find(path, cluster))) report({ severity, ...problem });
     }
   };
 }

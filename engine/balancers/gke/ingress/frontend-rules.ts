@@ -1,4 +1,5 @@
 import { type Cluster, errorUnlessInferred } from '../../../model/cluster';
+import { asList } from '../../../model/collections';
 import { INGRESS_CLASS_ANNOTATION } from '../../../model/ingress-routes';
 import type { Manifest } from '../../../model/manifest';
 import { type Problem, type Rule, Severity } from '../../../model/rule';
@@ -16,7 +17,7 @@ export function eachIngress(
       const found = find(ingress, cluster);
       if (!found) continue;
       const severity = errorUnlessInferred(cluster.owners.get(ingress));
-      for (const problem of [found].flat()) report({ severity, ...problem });
+      for (const problem of asList(found)) report({ severity, ...problem });
     }
   };
 }
